@@ -1,0 +1,125 @@
+# make            builds build/hbsh                make demo      copies a table between two real clusters
+# make install    takes PREFIX and DESTDIR         make sandbox   leaves those clusters up at a prompt
+# make test       runs every test                  make bench     times hbsh beside the stock tools
+# make test-unit  runs the quick ones              make lint      checks format, layers and warnings
+
+VERSION := 0.1.0
+PREFIX ?= /usr/local
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+JOBS := $(shell nproc)
+
+LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
+	-Wno-missing-field-initializers
+FLAGS = -std=gnu11 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \
+	$(LIBRARY_FLAGS) $(CPPFLAGS)
+LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
+LIBS := -lmruby -lm $(shell pkg-config --silence-errors --libs $(LIBRARIES))
+
+# The tests run a second build, with sanitizers and with warnings as errors.
+CHECKED := build/checked
+SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+MAKE_CHECKED := $(MAKE) -s -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g -Werror $(SANITIZE)'
+REQUIRE := tests/tools/require
+
+SOURCES := $(sort $(shell find shell commands replication storage-client -name '*.c'))
+HEADERS := $(sort $(shell find shell commands replication storage-client tests -name '*.h'))
+PROTOS := $(sort $(shell find storage-client -name '*.proto'))
+UNIT_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
+GENERATED := $(PROTOS:storage-client/%.proto=$(BUILD)/gen/%.pb-c.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:.c=.o)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
+SCRIPTS := .ci/run tests/lab/lab tests/lab/demo $(wildcard tests/lab/*.sh tests/tools/*)
+
+.PHONY: all program install test test-unit test-integration demo sandbox bench lint format tidy clean
+.SECONDARY: $(GENERATED)
+.DELETE_ON_ERROR:
+
+all:
+	@pkg-config --print-errors --exists $(LIBRARIES) || { echo "Run $(REQUIRE) build to install these." >&2; exit 1; }
+	@$(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS)) program
+
+program: $(BUILD)/hbsh $(BUILD)/hbsh.1
+	@:
+
+$(BUILD)/hbsh: $(OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
+
+$(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/shell/main.o,$(OBJECTS))
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS) -lcriterion
+
+$(BUILD)/hbsh.1: man/hbsh.1.in $(BUILD)/hbsh
+	$(BUILD)/hbsh --man-commands | sed -e '/^@COMMANDS@$$/{r /dev/stdin' -e 'd}' -e 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/obj/%.o: %.c Makefile | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(FLAGS) $(WARNINGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
+	@$(CC) $(FLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
+
+$(BUILD)/gen/%.pb-c.c: storage-client/%.proto
+	@mkdir -p $(BUILD)/gen
+	protoc-c -Istorage-client --c_out=$(BUILD)/gen $<
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+
+install: all
+	install -D -m 755 $(BUILD)/hbsh '$(DESTDIR)$(PREFIX)/bin/hbsh'
+	install -D -m 644 $(BUILD)/hbsh.1 '$(DESTDIR)$(PREFIX)/share/man/man1/hbsh.1'
+	install -D -m 644 man/hbsh.conf.5 '$(DESTDIR)$(PREFIX)/share/man/man5/hbsh.conf.5'
+
+test:
+	@$(REQUIRE) build lab test
+	@$(MAKE) --no-print-directory test-unit
+	@$(MAKE) --no-print-directory test-integration
+
+test-unit:
+	@$(REQUIRE) build unit
+	@$(MAKE_CHECKED) $(CHECKED)/unit-tests
+	G_SLICE=always-malloc $(CHECKED)/unit-tests
+
+# TESTS takes pytest's arguments, as in TESTS='-k copy'.
+test-integration:
+	@$(REQUIRE) build lab test
+	@$(MAKE_CHECKED) $(CHECKED)/hbsh
+	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration $(TESTS)
+
+demo sandbox:
+	@$(REQUIRE) build lab
+	@$(MAKE) --no-print-directory all
+	@tests/lab/demo $@ $(BUILD)/hbsh
+
+# CASES picks some of the benchmarks, as in CASES='start export'.
+bench:
+	@$(REQUIRE) build lab test bench
+	@$(MAKE) --no-print-directory all
+	cd tests && HBSH=$(abspath $(BUILD)/hbsh) $(PYTHON) -B -m bench $(CASES)
+
+lint:
+	@$(REQUIRE) build unit lint
+	clang-format --dry-run -Werror $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	tests/tools/check-layers
+	shellcheck -x $(SCRIPTS)
+	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
+	@$(MAKE_CHECKED) $(CHECKED)/hbsh $(CHECKED)/hbsh.1
+	! groff -man -ww -z $(CHECKED)/hbsh.1 man/hbsh.conf.5 2>&1 | grep .
+	@$(MAKE) -s -k -j$(JOBS) tidy
+
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES))
+
+$(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+
+format:
+	@$(REQUIRE) lint
+	clang-format -i $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	cd tests && ../build/venv/bin/ruff format .
+
+clean:
+	tests/lab/lab down
+	rm -rf build

@@ -1,0 +1,49 @@
+/* Exporting a snapshot is a plan, a survey of what the target holds, workers that send the rest, and a commit. */
+#pragma once
+
+#include "replication/export/plan.h"
+#include "replication/job.h"
+
+typedef struct {
+    Session *session;
+    Location *from, *to;
+    Manifest *manifest; /* as it is to be at the target */
+    const char *name, *table;
+    Plan *plan;
+    unsigned workers;
+    guint64 bytes_per_second; /* 0 for no limit */
+    bool deep, overwrite;
+
+    bool is_published; /* the target has this very snapshot, with a good checksum list */
+    bool replaces;     /* the target has some snapshot of this name */
+    PlanTotal sent;
+} Export;
+
+/* The export_snapshot command: "to", "from", "chuser", "chgroup", "chmod", and what export_prepare takes. */
+json_t *export_run(Session *session, const json_t *args, GError **error);
+
+/* Reads the manifest and plans. Takes "name", "target", "as", "families", "ttl", "workers", "bandwidth", "deep" and
+ * "overwrite". */
+Export *export_prepare(Session *session, Location *from, Location *to, const json_t *options, GError **error);
+void export_free(Export *export);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Export, export_free)
+
+/* Readies a target for the files of a source. The chosen attributes may be NULL. */
+bool export_adopt_target(const Location *from, Location *to, const FileAttributes *chosen, GError **error);
+
+/* The job's home is the target, and it holds the lease of export->table. */
+json_t *export_in_job(Export *export, Job *job, GError **error);
+
+/* The steps, each in its own file. */
+
+/* Sees whether the name is taken at the target, and refuses another snapshot's unless it may be overwritten. */
+bool export_check_name(Export *export, GError **error);
+/* Finds which files the target holds, whole or staged in part. Changes nothing. */
+bool export_survey(Export *export, GError **error);
+/* Sends the missing files to their staging names. */
+bool export_transfer(Export *export, GError **error);
+/* Moves the files into place and publishes. If some have gone meanwhile, marks them missing and clears *done. */
+bool export_commit(Export *export, Job *job, bool *done, GError **error);
+
+/* How long a step waits for a server that is away. */
+gint64 export_patience(const Export *export);

@@ -1,0 +1,64 @@
+/* The real files behind a snapshot, once each, and what is known about them. */
+#pragma once
+
+#include "hbase/manifest.h"
+#include "replication/location.h"
+
+typedef enum {
+    PLAN_MISSING, /* still to send */
+    PLAN_STAGED,  /* sent and checked, under its staging name */
+    PLAN_HELD,    /* in its place at the target */
+} PlanState;
+
+typedef struct {
+    guint64 size;
+    bool has_size, has_crc;
+    guint32 crc;
+    gint64 modified_ms; /* the time that the file had at the target when it had this checksum, or 0 */
+    PlanState state;
+    bool is_live;    /* the target's copy belongs to a table, and so is not ours to touch */
+    bool is_started; /* some of it may be staged */
+    char key[];      /* see hfile_search */
+} PlanFile;
+
+typedef struct {
+    GPtrArray *files; /* of PlanFile */
+    GHashTable *by_key;
+} Plan;
+
+enum { DEFAULT_WORKERS = 4, MAX_WORKERS = 64 };
+
+Plan *plan_new(const Manifest *manifest);
+void plan_free(Plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Old manifests give no sizes, so those are looked up. */
+bool plan_fill_sizes(Plan *plan, const Location *location, GError **error);
+
+typedef struct {
+    size_t files;
+    guint64 bytes;
+} PlanTotal;
+
+PlanTotal plan_total(const Plan *plan);
+PlanTotal plan_total_in(const Plan *plan, PlanState state);
+
+/* The work of several threads on a plan's files, shown as progress. */
+typedef struct PlanWork PlanWork;
+struct PlanWork {
+    const Session *session;
+    GPtrArray *files;
+    unsigned workers;
+    const char *label; /* NULL to show nothing */
+    bool (*task)(PlanWork *work, PlanFile *file, GError **error);
+    void *context;
+
+    /* A task that moves bytes may count them itself. Otherwise each file counts when it is done. */
+    bool counts_bytes;
+    _Atomic guint64 bytes_done, bytes_skipped;
+    _Atomic size_t files_done;
+    guint64 bytes_total;
+};
+
+/* A task that fails for a passing reason is tried again with back-off, for `patience` seconds at a time. */
+bool plan_work_run(PlanWork *work, gint64 patience, GError **error);

@@ -1,0 +1,159 @@
+/* What the target holds already. */
+#include "base/text.h"
+#include "replication/export/checksums.h"
+#include "replication/export/export.h"
+#include "replication/export/verify.h"
+#include "replication/staging.h"
+
+static bool is_same_message(const void *a, const void *b)
+{
+    g_autoptr(GByteArray) first = g_byte_array_new();
+    g_autoptr(GByteArray) second = g_byte_array_new();
+    wire_put_message(first, a);
+    wire_put_message(second, b);
+    return bytes_compare(bytes_of_array(first), bytes_of_array(second)) == 0;
+}
+
+bool export_check_name(Export *export, GError **error)
+{
+    FileStore *files = export->to->files;
+    g_autofree char *directory = layout_snapshot_path(export->name);
+    export->is_published = false;
+    if (!file_exists(files, directory, &export->replaces, error) || !export->replaces)
+        return !*error;
+    g_autoptr(Manifest) theirs = manifest_read(files, export->name, error);
+    if (!theirs && !error_forgive(error, ERROR_CORRUPT) && !error_forgive(error, ERROR_NOT_FOUND))
+        return false;
+    const Manifest *ours = export->manifest;
+    bool same = theirs && theirs->description->creation_time == ours->description->creation_time &&
+                is_same_message(theirs->data, ours->data);
+    if (!same)
+        return export->overwrite || fail(error, ERROR_EXISTS, "%s has another snapshot called %s. Choose a TARGET name, or OVERWRITE it.",
+                                         export->to->name, export->name);
+    /* Publishing the same snapshot again loses nothing, and brings its TTL and its list up to date. */
+    ChecksumsUse use = {.with_times = true};
+    if (!checksums_read(files, export->name, export->plan, &use, error) && !error_forgive(error, ERROR_CORRUPT))
+        return false;
+    export->is_published = use.found && use.manifest_crc == theirs->stored_crc && is_same_message(theirs->description, ours->description);
+    export->overwrite = false;
+    return true;
+}
+
+/* Adds NAMESPACE/TABLE/REGION for each region of the table that has a directory at the target. */
+static bool list_regions(const Location *to, const char *table_path, GHashTable *regions, GError **error)
+{
+    static const char *const trees[] = {ARCHIVE_DIRECTORY, LIVE_DIRECTORY, "mobdir/data"};
+    for (size_t i = 0; i < (to->is_live ? G_N_ELEMENTS(trees) : 1); i++) {
+        g_autofree char *path = g_build_filename(trees[i], table_path, NULL);
+        g_autoptr(GPtrArray) entries = file_list(to->files, path, error);
+        if (!entries)
+            return false;
+        for (guint j = 0; j < entries->len; j++)
+            g_hash_table_add(regions, g_build_filename(table_path, ((FileEntry *)entries->pdata[j])->name, NULL));
+    }
+    return true;
+}
+
+/* The files that are worth looking for. On a first copy, a few listings show that there are none. */
+static GPtrArray *find_candidates(const Export *export, GError **error)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new();
+    for (guint i = 0; i < export->plan->files->len; i++) {
+        PlanFile *file = export->plan->files->pdata[i];
+        g_autofree char *store = g_path_get_dirname(file->key);
+        g_autofree char *region = g_path_get_dirname(store);
+        g_autofree char *table = g_path_get_dirname(region);
+        if (g_hash_table_add(known, g_strdup(table)) && !list_regions(export->to, table, known, error))
+            return NULL;
+        if (g_hash_table_contains(known, region))
+            g_ptr_array_add(candidates, file);
+    }
+    return g_steal_pointer(&candidates);
+}
+
+static int compare_newest_first(const void *a, const void *b)
+{
+    gint64 first = (*(FileEntry *const *)a)->info.modified_ms;
+    gint64 second = (*(FileEntry *const *)b)->info.modified_ms;
+    return (first < second) - (first > second);
+}
+
+/* Where checksums cost a read of the file, the lists of the last few snapshots vouch for what they share with this one. */
+static bool read_earlier_lists(const Export *export, GError **error)
+{
+    enum { LISTS_READ = 4 };
+    g_autoptr(GPtrArray) entries = file_list(export->to->files, SNAPSHOTS_DIRECTORY, error);
+    if (!entries)
+        return false;
+    g_ptr_array_sort(entries, compare_newest_first);
+    for (guint i = 0, read = 0; i < entries->len && read < LISTS_READ; i++) {
+        const char *name = ((FileEntry *)entries->pdata[i])->name;
+        g_autofree char *directory = layout_snapshot_path(name);
+        g_autoptr(GError) unusable = NULL;
+        pb_auto Pb__SnapshotDescription *description = manifest_read_description(export->to->files, directory, &unusable);
+        ChecksumsUse use = {.with_times = true};
+        if (description && text_equal(description->table, export->table))
+            checksums_read(export->to->files, name, export->plan, &use, &unusable);
+        read += use.found;
+    }
+    return true;
+}
+
+static bool look_at(PlanWork *work, PlanFile *file, GError **error)
+{
+    const Export *export = work->context;
+    Inspection inspection = {export->to, export->deep, export->from == export->to ? NULL : export->from};
+    Verdict verdict;
+    if (!verify_file(&inspection, file, &verdict, error))
+        return false;
+    if (verdict == VERDICT_GOOD || verdict == VERDICT_UNCHECKED)
+        file->state = PLAN_HELD;
+    else if (file->is_live)
+        return fail(error, ERROR_CORRUPT, "A table in %s has a file %s that differs from the snapshot's. Move that table away first.",
+                    export->to->name, file->key);
+    return true;
+}
+
+/* Notes the files that an earlier run began, and gives the bytes that it staged. */
+static bool find_staged(const Export *export, guint64 *staged, GError **error)
+{
+    g_autofree char *directory = staging_directory(export->table);
+    g_autoptr(GPtrArray) entries = file_list(export->to->files, directory, error);
+    if (!entries)
+        return false;
+    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < entries->len; i++)
+        g_hash_table_insert(by_name, ((FileEntry *)entries->pdata[i])->name, entries->pdata[i]);
+    for (guint i = 0; entries->len > 0 && i < export->plan->files->len; i++) {
+        PlanFile *file = export->plan->files->pdata[i];
+        g_autofree char *name = staging_file_name(file->key);
+        const FileEntry *entry = g_hash_table_lookup(by_name, name);
+        file->is_started = entry != NULL;
+        *staged += entry && file->state == PLAN_MISSING ? MIN(entry->info.size, file->size) : 0;
+    }
+    return true;
+}
+
+static bool check_room(const Export *export, guint64 needed, GError **error)
+{
+    guint64 space = G_MAXUINT64;
+    /* In a dry run, the directory may not exist yet. */
+    if (needed > 0 && !file_store_free_space(export->to->files, &space, error) && !error_forgive(error, ERROR_NOT_FOUND))
+        return false;
+    g_autofree char *wanted = g_format_size_full(needed, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *free = g_format_size_full(space, G_FORMAT_SIZE_IEC_UNITS);
+    return needed <= space || fail(error, ERROR_NO_SPACE, "%s has room for %s, and the copy needs %s.", export->to->name, free, wanted);
+}
+
+bool export_survey(Export *export, GError **error)
+{
+    g_autoptr(GPtrArray) candidates = find_candidates(export, error);
+    if (!candidates)
+        return false;
+    bool lists_help = candidates->len > 0 && !export->is_published && !file_store_can(export->to->files, FILE_CAN_CHECKSUM);
+    PlanWork work = {export->session, candidates, export->workers, "Comparing", look_at, export};
+    guint64 staged = 0;
+    return (!lists_help || read_earlier_lists(export, error)) && plan_work_run(&work, export_patience(export), error) &&
+           find_staged(export, &staged, error) && check_room(export, plan_total_in(export->plan, PLAN_MISSING).bytes - staged, error);
+}

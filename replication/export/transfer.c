@@ -1,0 +1,184 @@
+/* The workers: each sends whole files to their staging names, from where an earlier attempt stopped. */
+#include "base/crc32c.h"
+#include "base/interrupt.h"
+#include "replication/export/export.h"
+#include "replication/staging.h"
+
+enum { CHUNK_SIZE = 1 << 20, SMALLEST_CHUNK = 64 << 10 };
+
+typedef struct {
+    Export *export;
+    char *directory;
+    size_t chunk_size;
+    GAsyncQueue *chunks; /* one for each worker, so that buffers are not made anew for every file */
+    _Atomic guint64 bytes_sent;
+
+    GMutex lock;
+    gint64 next_turn; /* when the bytes let through so far will have been paid for */
+} Transfer;
+
+typedef struct {
+    PlanWork *work;
+    Transfer *transfer;
+    PlanFile *file;
+    const char *path;
+    guint64 offset;
+    guint32 crc; /* of the bytes before the offset */
+} Attempt;
+
+static bool wait_for_bandwidth(Transfer *transfer, size_t bytes, GError **error)
+{
+    guint64 rate = transfer->export->bytes_per_second;
+    if (!rate)
+        return true;
+    gint64 now = g_get_monotonic_time();
+    g_mutex_lock(&transfer->lock);
+    /* A little credit lets the workers make up for the time that they spend between files. */
+    transfer->next_turn = MAX(transfer->next_turn, now - G_TIME_SPAN_SECOND / 10) + (gint64)(bytes * G_TIME_SPAN_SECOND / rate);
+    gint64 wait = transfer->next_turn - now;
+    g_mutex_unlock(&transfer->lock);
+    return interrupt_sleep(wait, error);
+}
+
+/* A staged part that cannot be used is no fault: the file starts again. */
+static bool find_resume_point(Attempt *attempt, GError **error)
+{
+    FileStore *files = attempt->transfer->export->to->files;
+    FileInfo info;
+    if (!file_settle(files, attempt->path, error) || !file_stat(files, attempt->path, &info, error))
+        return error_forgive(error, ERROR_NOT_FOUND) || error_forgive(error, ERROR_CORRUPT);
+    guint32 crc;
+    if (info.size > attempt->file->size)
+        return true;
+    if (!(attempt->transfer->export->deep ? file_checksum_deep : file_checksum)(files, attempt->path, &crc, error))
+        return !error_is(*error, ERROR_INTERRUPTED) && error_forgive(error, (ErrorKind)(*error)->code);
+    attempt->offset = info.size;
+    attempt->crc = crc;
+    attempt->work->bytes_done += info.size;
+    attempt->work->bytes_skipped += info.size;
+    return true;
+}
+
+static bool pump(Attempt *attempt, FileReader *reader, FileWriter *writer, FileChunk *chunk, GError **error)
+{
+    Transfer *transfer = attempt->transfer;
+    while (file_read(reader, transfer->chunk_size, chunk, error)) {
+        size_t size = chunk->data->len;
+        if (attempt->offset + size > attempt->file->size || (size == 0 && attempt->offset < attempt->file->size))
+            return fail(error, ERROR_CORRUPT, "The file %s in %s does not have the size that the manifest gives.",
+                        attempt->file->key, transfer->export->from->name);
+        if (size == 0)
+            return file_finish(writer, error);
+        attempt->crc = crc32c_extend(attempt->crc, bytes_of_array(chunk->data));
+        if (!wait_for_bandwidth(transfer, size, error) || !file_write(writer, chunk, error))
+            return false;
+        attempt->offset += size;
+        attempt->work->bytes_done += size;
+        transfer->bytes_sent += size;
+    }
+    return false;
+}
+
+static bool send_rest(Attempt *attempt, GError **error)
+{
+    const Export *export = attempt->transfer->export;
+    g_autoptr(FileReader) reader = hfile_open(export->from->files, attempt->file->key, attempt->offset, error);
+    if (error_is(*error, ERROR_NOT_FOUND))
+        return fail(error, ERROR_CORRUPT, "%s no longer has the file %s. Was the snapshot deleted?", export->from->name, attempt->file->key);
+    if (!reader)
+        return false;
+    attempt->file->is_started = true;
+    g_autoptr(FileWriter) writer = (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
+    if (!writer)
+        return false;
+    FileChunk *chunk = g_async_queue_pop(attempt->transfer->chunks);
+    bool sent = pump(attempt, reader, writer, chunk, error);
+    g_async_queue_push(attempt->transfer->chunks, chunk);
+    return sent;
+}
+
+/* Each hop has checked the bytes that it carried. What remains is to compare the ends, where that says something new. */
+static bool check_copy(Attempt *attempt, bool resumed, GError **error)
+{
+    const Export *export = attempt->transfer->export;
+    PlanFile *file = attempt->file;
+    if (resumed && !file->has_crc) {
+        if (!hfile_checksum(export->from->files, file->key, false, &file->crc, error))
+            return false;
+        file->has_crc = true;
+    }
+    if (file->has_crc && file->crc != attempt->crc)
+        return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key, export->from->name);
+    guint32 stored = attempt->crc;
+    if ((export->deep || file_store_can(export->to->files, FILE_CAN_CHECKSUM)) &&
+        !(export->deep ? file_checksum_deep : file_checksum)(export->to->files, attempt->path, &stored, error))
+        return false;
+    if (stored != attempt->crc)
+        return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", file->key, export->to->name);
+    file->has_crc = true;
+    file->crc = stored;
+    return true;
+}
+
+static bool send_file(PlanWork *work, PlanFile *file, GError **error)
+{
+    Transfer *transfer = work->context;
+    g_autofree char *name = staging_file_name(file->key);
+    g_autofree char *path = g_build_filename(transfer->directory, name, NULL);
+    Attempt attempt = {work, transfer, file, path};
+    if (file->is_started && !find_resume_point(&attempt, error))
+        return false;
+    guint64 resumed_at = attempt.offset;
+    if (((resumed_at > 0 && resumed_at == file->size) || send_rest(&attempt, error)) && check_copy(&attempt, resumed_at > 0, error)) {
+        file->state = PLAN_STAGED;
+        return true;
+    }
+    work->bytes_done -= attempt.offset;
+    work->bytes_skipped -= resumed_at;
+    /* The fault may lie in the part that was kept, so only a copy from the start can blame the source. */
+    if (error_is(*error, ERROR_CORRUPT) && resumed_at > 0) {
+        file->is_started = false;
+        (*error)->code = ERROR_BUSY;
+    }
+    return false;
+}
+
+static int compare_largest_first(const void *a, const void *b)
+{
+    guint64 first = (*(PlanFile *const *)a)->size;
+    guint64 second = (*(PlanFile *const *)b)->size;
+    return (first < second) - (first > second);
+}
+
+static void free_chunk(void *chunk)
+{
+    file_chunk_clear(chunk);
+    g_free(chunk);
+}
+
+bool export_transfer(Export *export, GError **error)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    for (guint i = 0; i < export->plan->files->len; i++) {
+        PlanFile *file = export->plan->files->pdata[i];
+        if (file->state == PLAN_MISSING)
+            g_ptr_array_add(missing, file);
+    }
+    g_ptr_array_sort(missing, compare_largest_first);
+
+    g_autofree char *directory = staging_directory(export->table);
+    g_autoptr(GAsyncQueue) chunks = g_async_queue_new_full(free_chunk);
+    for (unsigned i = 0; i < export->workers; i++) {
+        FileChunk chunk = file_chunk_new();
+        g_async_queue_push(chunks, g_memdup2(&chunk, sizeof chunk));
+    }
+    /* Under a low limit, smaller chunks keep every connection from falling idle. */
+    size_t share = export->bytes_per_second ? export->bytes_per_second / export->workers / 4 : CHUNK_SIZE;
+    Transfer transfer = {export, directory, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK, chunks};
+    g_mutex_init(&transfer.lock);
+    PlanWork work = {export->session, missing, export->workers, "Copying", send_file, &transfer, .counts_bytes = true};
+    bool sent = file_make_directories(export->to->files, directory, error) && plan_work_run(&work, export_patience(export), error);
+    g_mutex_clear(&transfer.lock);
+    export->sent = (PlanTotal){export->sent.files + missing->len, export->sent.bytes + transfer.bytes_sent};
+    return sent;
+}

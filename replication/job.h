@@ -1,0 +1,51 @@
+/* A job is work on one table that must survive a crash. It holds a lease, and records each change before making it,
+ * with how to undo it. The next job on that table, resume_job or cancel_job undoes what a dead one left. */
+#pragma once
+
+#include "replication/lease.h"
+#include "replication/undo.h"
+
+typedef struct {
+    Session *session;
+    Location *home; /* holds the journal */
+    Lease *lease;
+    json_t *record;
+    bool worth_resuming; /* if it fails, its leftovers stay for resume_job */
+} Job;
+
+typedef struct {
+    const char *command;
+    const json_t *args; /* to run it again with. With "job", that job is taken up where it stopped. */
+    Cluster *cluster;   /* the one that the command was given to; NULL if it needs none */
+    Location *home;     /* already adopted */
+    const char *table;
+} JobStart;
+
+Job *job_begin(Session *session, const JobStart *start, GError **error);
+
+/* Carries out what is still to undo, records the outcome, and frees the job. Takes over the result, which is NULL
+ * on failure, and returns it with the job's id added. */
+json_t *job_end(Job *job, json_t *result, GError **error);
+
+const char *job_id(const Job *job);
+/* An object for what a resumed run should know. It is saved with each step. */
+json_t *job_facts(const Job *job);
+
+/* Records the step that is about to begin, and takes over `undo`, which may be NULL. Fails if interrupted. */
+bool job_step(Job *job, const char *step, json_t *undo, GError **error);
+size_t job_undo_depth(const Job *job);
+/* Carries out the undo actions above this depth, newest first, whatever interrupts it. */
+bool job_unwind(Job *job, size_t depth, GError **error);
+/* Drops them instead, since the changes are to stay. */
+bool job_keep_changes(Job *job, size_t depth, GError **error);
+
+/* Takes over an action to carry out when the job has ended for good. It is saved with the next step. */
+void job_add_leftover(Job *job, json_t *action);
+
+/* The home for a job that changes no root. */
+Location *job_state_home(Session *session, Cluster *cluster, GError **error);
+/* The names of the other homes in which jobs that were started from here have not ended, as a JSON array. */
+json_t *job_list_other_homes(Session *session, GError **error);
+
+/* Undoes and clears away a job whose process is gone, and ends it. */
+bool job_cancel_dead(Session *session, Location *home, const char *id, GError **error);

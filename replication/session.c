@@ -1,0 +1,93 @@
+#include "replication/session.h"
+
+#include "base/text.h"
+#include "replication/location.h"
+
+Session *session_new(const SessionOptions *options, Console *console, GError **error)
+{
+    g_autoptr(Session) session = g_new(Session, 1);
+    *session = (Session){
+        .config = config_load(options->config_file, error),
+        .console = console,
+        .assume_yes = options->assume_yes,
+        .plan = options->dry_run ? json_array() : NULL,
+        .clusters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cluster_free),
+        .locations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)location_free),
+    };
+    session->cluster = session->config ? session_find_cluster(session, options->cluster, error) : NULL;
+    return session->cluster ? g_steal_pointer(&session) : NULL;
+}
+
+void session_free(Session *session)
+{
+    g_hash_table_unref(session->locations);
+    g_hash_table_unref(session->clusters);
+    json_decref(session->plan);
+    g_clear_pointer(&session->config, config_free);
+    g_free(session);
+}
+
+Cluster *session_cluster(const Session *session)
+{
+    return session->cluster;
+}
+
+Cluster *session_find_cluster(Session *session, const char *name, GError **error)
+{
+    json_auto_t *settings = config_resolve_cluster(session->config, name, error);
+    if (!settings)
+        return NULL;
+    Cluster *cluster = g_hash_table_lookup(session->clusters, json_text(settings, "name"));
+    if (!cluster) {
+        cluster = cluster_new(session->config, settings);
+        cluster_set_plan(cluster, session->plan);
+        g_hash_table_insert(session->clusters, g_strdup(cluster_name(cluster)), cluster);
+    }
+    return cluster;
+}
+
+void session_notice(const Session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    session->console->notice(session->console, text);
+}
+
+void session_plan(const Session *session, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *text = g_strdup_vprintf(format, args);
+    va_end(args);
+    json_array_append_new(session->plan, json_pack("{so}", "step", json_valid_string(text)));
+}
+
+static bool is_protected(const Cluster *cluster)
+{
+    return cluster && json_flag(cluster_settings(cluster), "protected");
+}
+
+bool session_confirm(const Session *session, const Cluster *cluster, const char *consequence, GError **error)
+{
+    if (session->assume_yes || session->plan)
+        return true;
+    g_autofree char *question =
+        is_protected(cluster)
+            ? g_strdup_printf("%s\nCluster %s is protected. Type its name to go on: ", consequence, cluster_name(cluster))
+            : g_strdup_printf("%s\nGo on? [y/N] ", consequence);
+    g_autofree char *answer = session->console->ask(session->console, question);
+    if (!answer)
+        return fail(error, ERROR_USAGE, "%s There is no terminal to ask at: pass --yes.", consequence);
+    g_strstrip(answer);
+    bool agreed = is_protected(cluster) ? text_equal(answer, cluster_name(cluster))
+                                        : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
+    return agreed || fail(error, ERROR_INTERRUPTED, "Not confirmed, so nothing was changed.");
+}
+
+bool session_confirm_if_protected(const Session *session, const Cluster *cluster, const char *consequence,
+                                  GError **error)
+{
+    return !is_protected(cluster) || session_confirm(session, cluster, consequence, error);
+}

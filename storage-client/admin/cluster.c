@@ -1,0 +1,136 @@
+#include "admin/cluster.h"
+
+#include "admin/http_client.h"
+#include "base/interrupt.h"
+
+struct Cluster {
+    const Config *config;
+    json_t *settings, *identity, *plan;
+    HBase *hbase;
+    HttpClient *http;
+};
+
+Cluster *cluster_new(const Config *config, json_t *settings)
+{
+    Cluster *cluster = g_new(Cluster, 1);
+    *cluster = (Cluster){.config = config, .settings = json_incref(settings)};
+    return cluster;
+}
+
+void cluster_free(Cluster *cluster)
+{
+    g_clear_pointer(&cluster->hbase, hbase_free);
+    g_clear_pointer(&cluster->http, http_client_free);
+    json_decref(cluster->identity);
+    json_decref(cluster->settings);
+    g_free(cluster);
+}
+
+const json_t *cluster_settings(const Cluster *cluster)
+{
+    return cluster->settings;
+}
+
+const char *cluster_name(const Cluster *cluster)
+{
+    return json_text(cluster->settings, "name");
+}
+
+gint64 cluster_patience(const Cluster *cluster)
+{
+    return json_int_or(cluster->settings, "procedure_timeout", DEFAULT_PROCEDURE_SECONDS);
+}
+
+const json_t *cluster_identity(Cluster *cluster, GError **error)
+{
+    if (!cluster->identity)
+        cluster->identity = admin_call(cluster, ADMIN_CLUSTER, NULL, error);
+    return cluster->identity;
+}
+
+void cluster_set_plan(Cluster *cluster, json_t *plan)
+{
+    cluster->plan = plan;
+}
+
+static json_t *add_to_plan(Cluster *cluster, const Operation *operation, json_t *input)
+{
+    json_object_del(input, "nonce");
+    json_array_append_new(cluster->plan, json_pack("{ss ss sO}", "cluster", cluster_name(cluster), "operation",
+                                                   operation->name, "input", input));
+    return json_object();
+}
+
+json_t *admin_start(Cluster *cluster, AdminOperation operation, const json_t *input, GError **error)
+{
+    const Operation *entry = &admin_operations[operation];
+    json_auto_t *prepared = interrupt_check(error) ? operation_prepare(entry, input, error) : NULL;
+    if (!prepared)
+        return NULL;
+    if (cluster->plan && entry->effect != EFFECT_READS)
+        return add_to_plan(cluster, entry, prepared);
+    if (json_text(cluster->settings, "rest")) {
+        if (!cluster->http)
+            cluster->http = http_client_new(cluster->settings, error);
+        return cluster->http ? http_client_call(cluster->http, entry, prepared, error) : NULL;
+    }
+    if (!cluster->hbase)
+        cluster->hbase = hbase_new(cluster->config, cluster->settings, error);
+    return cluster->hbase ? entry->handler(cluster->hbase, prepared, error) : NULL;
+}
+
+/* A procedure outlives its master, so one that is away is waited for. */
+bool admin_await(Cluster *cluster, AdminOperation poll, const json_t *input, gint64 seconds, GError **error)
+{
+    for (Retry retry = retry_within(seconds); !retry_expired(&retry);) {
+        json_auto_t *progress = admin_start(cluster, poll, input, error);
+        if (json_flag(progress, "done"))
+            return true;
+        if (progress ? retry_pause(&retry, error) : retry_again(&retry, error))
+            continue;
+        if (error_is(*error, ERROR_INTERRUPTED) || error_traits(*error)->passing)
+            error_set(error, ERROR_UNKNOWN, "%s The master may still finish what it was asked.", (*error)->message);
+        return false;
+    }
+    return fail(error, ERROR_UNKNOWN, "The master has not finished after %" G_GINT64_FORMAT " s, but may still do so.",
+                seconds);
+}
+
+json_t *admin_call(Cluster *cluster, AdminOperation operation, const json_t *input, GError **error)
+{
+    json_auto_t *result = admin_start(cluster, operation, input, error);
+    if (json_object_get(result, "procedure") &&
+        !admin_await(cluster, ADMIN_PROCEDURE, result, cluster_patience(cluster), error))
+        return NULL;
+    json_object_del(result, "procedure");
+    return json_incref(result);
+}
+
+json_t *admin_call_new(Cluster *cluster, AdminOperation operation, json_t *input, GError **error)
+{
+    json_auto_t *owned = input;
+    return admin_call(cluster, operation, owned, error);
+}
+
+bool admin_do(Cluster *cluster, AdminOperation operation, json_t *input, GError **error)
+{
+    json_auto_t *result = admin_call_new(cluster, operation, input, error);
+    return result != NULL;
+}
+
+const char *admin_table_state(Cluster *cluster, const char *table, GError **error)
+{
+    json_auto_t *result = admin_call_new(cluster, ADMIN_TABLE_STATE, json_pack("{ss}", "table", table), error);
+    if (result && !json_text(result, "state"))
+        return fail_null(error, ERROR_FAILED, "The server gave no state for %s.", table);
+    return g_intern_string(json_text(result, "state"));
+}
+
+json_t *admin_find_snapshot(Cluster *cluster, const char *name, GError **error)
+{
+    json_auto_t *list = admin_call(cluster, ADMIN_LIST_SNAPSHOTS, NULL, error);
+    json_t *found = json_find(json_object_get(list, "snapshots"), "name", name);
+    if (list && !found)
+        error_set(error, ERROR_NOT_FOUND, "Unknown snapshot %s!", name);
+    return json_incref(found);
+}

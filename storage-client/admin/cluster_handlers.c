@@ -1,0 +1,202 @@
+/* Operations on the cluster as a whole. */
+#include "admin/handlers.h"
+#include "base/text.h"
+
+static Pb__GetClusterStatusResponse *get_status(HBase *hbase, Pb__Option *options, size_t count, GError **error)
+{
+    Pb__GetClusterStatusRequest request = PB__GET_CLUSTER_STATUS_REQUEST__INIT;
+    request.options = options;
+    request.n_options = count;
+    RpcCall call = {"GetClusterStatus", &request, &pb__get_cluster_status_response__descriptor};
+    return hbase_call_master(hbase, &call, EFFECT_READS, error);
+}
+
+static json_t *server_to_json(const Pb__ServerName *server)
+{
+    g_autofree char *name = server ? name_of_server(server) : NULL;
+    return json_valid_string(name);
+}
+
+static json_t *identity_to_json(const Pb__ClusterStatus *status)
+{
+    return json_pack("{so so so}", "version",
+                     json_valid_string(status->hbase_version ? status->hbase_version->version : NULL), "id",
+                     json_valid_string(status->cluster_id ? status->cluster_id->cluster_id : NULL), "master",
+                     server_to_json(status->master));
+}
+
+json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    Pb__Option options[] = {PB__OPTION__HBASE_VERSION, PB__OPTION__CLUSTER_ID, PB__OPTION__MASTER};
+    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
+    if (!reply)
+        return NULL;
+    g_autofree char *root = hbase_root_url(hbase);
+    g_autofree char *working = hbase_working_url(hbase);
+    json_t *result = identity_to_json(reply->cluster_status);
+    json_object_update_new(result, json_pack("{ss* ss*}", "root", root, "working_directory", working));
+    return result;
+}
+
+/* Every field of a RegionLoad but the first is a number, and is passed on under its own name. */
+json_t *region_load_to_json(const Pb__RegionLoad *load)
+{
+    json_t *result = json_pack("{so}", "name", json_escaped(load->region_specifier->value));
+    for (unsigned i = 1; i < pb__region_load__descriptor.n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &pb__region_load__descriptor.fields[i];
+        const void *value = (const char *)load + field->offset;
+        if (field->type == PROTOBUF_C_TYPE_FLOAT)
+            json_object_set_new(result, field->name, json_real(*(const float *)value));
+        else if (field->type == PROTOBUF_C_TYPE_UINT64)
+            json_object_set_new(result, field->name, json_integer(*(const gint64 *)value));
+        else
+            json_object_set_new(result, field->name, json_integer(*(const gint32 *)value));
+    }
+    return result;
+}
+
+static json_t *coprocessors_to_json(Pb__Coprocessor *const *coprocessors, size_t count)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(names, json_valid_string(coprocessors[i]->name));
+    return names;
+}
+
+static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
+{
+    const Pb__ServerLoad *load = server->server_load;
+    json_t *regions = json_array();
+    for (size_t i = 0; i < load->n_region_loads; i++)
+        json_array_append_new(regions, region_load_to_json(load->region_loads[i]));
+    return json_pack("{so sI sI sI so so}", "name", server_to_json(server->server), "requests_per_second",
+                     (json_int_t)load->number_of_requests, "used_heap_mb", (json_int_t)load->used_heap_mb, "max_heap_mb",
+                     (json_int_t)load->max_heap_mb, "coprocessors",
+                     coprocessors_to_json(load->coprocessors, load->n_coprocessors), "regions", regions);
+}
+
+static json_t *servers_to_json(Pb__ServerName *const *servers, size_t count)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(names, server_to_json(servers[i]));
+    return names;
+}
+
+static json_t *transitions_to_json(const Pb__ClusterStatus *status)
+{
+    json_t *regions = json_array();
+    for (size_t i = 0; i < status->n_regions_in_transition; i++) {
+        const Pb__RegionState *state = status->regions_in_transition[i]->region_state;
+        g_autofree char *table = name_join_table(state->region_info->table_name);
+        g_autoptr(GString) name = name_of_region(state->region_info);
+        json_array_append_new(regions,
+                              json_pack("{so so ss}", "name", json_escaped(bytes_of_buffer(name)), "table",
+                                        json_valid_string(table), "state",
+                                        wire_enum_name(&pb__region_state__state__descriptor, (int)state->state)));
+    }
+    return regions;
+}
+
+json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    Pb__Option options[] = {PB__OPTION__HBASE_VERSION,       PB__OPTION__CLUSTER_ID,
+                            PB__OPTION__LIVE_SERVERS,        PB__OPTION__DEAD_SERVERS,
+                            PB__OPTION__MASTER,              PB__OPTION__BACKUP_MASTERS,
+                            PB__OPTION__MASTER_COPROCESSORS, PB__OPTION__REGIONS_IN_TRANSITION};
+    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
+    if (!reply)
+        return NULL;
+    const Pb__ClusterStatus *status = reply->cluster_status;
+    json_t *servers = json_array();
+    for (size_t i = 0; i < status->n_live_servers; i++)
+        json_array_append_new(servers, live_server_to_json(status->live_servers[i]));
+    json_sort_by(servers, "name");
+    json_t *result = identity_to_json(status);
+    json_object_set_new(result, "backup_masters", servers_to_json(status->backup_masters, status->n_backup_masters));
+    json_object_set_new(result, "master_coprocessors",
+                        coprocessors_to_json(status->master_coprocessors, status->n_master_coprocessors));
+    json_object_set_new(result, "servers", servers);
+    json_object_set_new(result, "dead_servers", servers_to_json(status->dead_servers, status->n_dead_servers));
+    json_object_set_new(result, "in_transition", transitions_to_json(status));
+    return result;
+}
+
+json_t *handle_transitions(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    pb_auto Pb__GetClusterStatusResponse *reply =
+        get_status(hbase, (Pb__Option[]){PB__OPTION__REGIONS_IN_TRANSITION}, 1, error);
+    return reply ? json_pack("{so}", "regions", transitions_to_json(reply->cluster_status)) : NULL;
+}
+
+/* The balancer has calls of its own; splits and merges share theirs. */
+static bool find_switch(const json_t *input, bool *is_balancer, Pb__MasterSwitchType *type, GError **error)
+{
+    const char *name = json_text(input, "switch");
+    *is_balancer = text_equal(name, "balancer");
+    *type = text_equal(name, "split") ? PB__MASTER_SWITCH_TYPE__SPLIT : PB__MASTER_SWITCH_TYPE__MERGE;
+    return *is_balancer || text_equal(name, "split") || text_equal(name, "merge") ||
+           fail(error, ERROR_USAGE, "A switch is balancer, split or merge.");
+}
+
+json_t *handle_get_switch(HBase *hbase, const json_t *input, GError **error)
+{
+    bool is_balancer;
+    Pb__IsBalancerEnabledRequest balancer = PB__IS_BALANCER_ENABLED_REQUEST__INIT;
+    Pb__IsSplitOrMergeEnabledRequest other = PB__IS_SPLIT_OR_MERGE_ENABLED_REQUEST__INIT;
+    if (!find_switch(input, &is_balancer, &other.switch_type, error))
+        return NULL;
+    /* The two replies have one shape. */
+    RpcCall call = {is_balancer ? "IsBalancerEnabled" : "IsSplitOrMergeEnabled",
+                    is_balancer ? (void *)&balancer : &other, &pb__is_balancer_enabled_response__descriptor};
+    pb_auto Pb__IsBalancerEnabledResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    return reply ? json_pack("{sb}", "on", reply->enabled) : NULL;
+}
+
+json_t *handle_set_switch(HBase *hbase, const json_t *input, GError **error)
+{
+    bool is_balancer;
+    Pb__MasterSwitchType type;
+    if (!find_switch(input, &is_balancer, &type, error))
+        return NULL;
+    Pb__SetBalancerRunningRequest balancer = PB__SET_BALANCER_RUNNING_REQUEST__INIT;
+    Pb__SetSplitOrMergeEnabledRequest other = PB__SET_SPLIT_OR_MERGE_ENABLED_REQUEST__INIT;
+    balancer.on = other.enabled = json_flag(input, "on");
+    other.n_switch_types = 1;
+    other.switch_types = &type;
+    /* Both replies hold the previous state in their first field. */
+    RpcCall call = {is_balancer ? "SetBalancerRunning" : "SetSplitOrMergeEnabled",
+                    is_balancer ? (void *)&balancer : &other, &pb__set_balancer_running_response__descriptor};
+    pb_auto Pb__SetBalancerRunningResponse *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
+    return reply ? json_pack("{sb}", "was_on", reply->prev_balance_value) : NULL;
+}
+
+json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error)
+{
+    RpcCall call = {method, request, &pb__create_table_response__descriptor};
+    pb_auto Pb__CreateTableResponse *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
+    if (!reply)
+        return NULL;
+    return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
+}
+
+/* A procedure that failed is an error, so that it reads like a call that was refused at once. */
+json_t *handle_procedure(HBase *hbase, const json_t *input, GError **error)
+{
+    Pb__GetProcedureResultRequest request = PB__GET_PROCEDURE_RESULT_REQUEST__INIT;
+    request.proc_id = (guint64)json_int(input, "procedure");
+    RpcCall call = {"getProcedureResult", &request, &pb__get_procedure_result_response__descriptor};
+    pb_auto Pb__GetProcedureResultResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    if (!reply)
+        return NULL;
+    if (reply->state == PB__GET_PROCEDURE_RESULT_RESPONSE__STATE__NOT_FOUND)
+        return fail_null(error, ERROR_UNKNOWN, "The master has no record of procedure %" G_GUINT64_FORMAT ".",
+                         request.proc_id);
+    if (!reply->exception)
+        return json_pack("{sb}", "done", reply->state == PB__GET_PROCEDURE_RESULT_RESPONSE__STATE__FINISHED);
+    const Pb__GenericExceptionMessage *cause = reply->exception->generic_exception;
+    rpc_set_exception(error, cause ? cause->class_name : NULL, cause ? cause->message : NULL);
+    if (error_traits(*error)->passing)
+        (*error)->code = ERROR_FAILED; /* asking again would give the same answer */
+    return NULL;
+}

@@ -1,0 +1,135 @@
+/* Operations on regions, which go straight to their servers. */
+#include "admin/handlers.h"
+#include "base/text.h"
+#include "hbase/sweep.h"
+
+/* Adds a server's loads, by region name. The regions of a server that does not answer go without. */
+static void fetch_loads(HBase *hbase, const Region *region, json_t *loads)
+{
+    g_autoptr(GError) ignored = NULL;
+    Pb__GetRegionLoadRequest request = PB__GET_REGION_LOAD_REQUEST__INIT;
+    request.table_name = region->info->table_name;
+    RpcCall call = {"GetRegionLoad", &request, &pb__get_region_load_response__descriptor};
+    pb_auto Pb__GetRegionLoadResponse *reply = hbase_call(hbase, &region->server, SERVICE_ADMIN, &call, &ignored);
+    for (size_t i = 0; reply && i < reply->n_region_loads; i++) {
+        json_t *load = region_load_to_json(reply->region_loads[i]);
+        json_object_set_new(loads, json_text(load, "name"), load);
+    }
+}
+
+json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
+{
+    const char *table = json_text(input, "table");
+    g_autoptr(GPtrArray) regions = meta_list_regions(hbase, table, error);
+    if (!regions || (regions->len == 0 && !meta_require_serving(hbase, table, error)))
+        return NULL;
+    json_auto_t *loads = json_object();
+    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    json_t *list = json_array();
+    for (guint i = 0; i < regions->len; i++) {
+        const Region *region = regions->pdata[i];
+        g_autofree char *server = region->server.port ? region_server_name(region) : NULL;
+        g_autofree char *name = bytes_escape(bytes_of_buffer(region->name));
+        if (json_flag(input, "loads") && server && g_hash_table_add(asked, g_strdup(server)))
+            fetch_loads(hbase, region, loads);
+        json_array_append_new(list, json_pack("{ss ss so so so so sO*}", "name", name, "encoded", region->encoded, "start",
+                                              json_escaped(region->info->start_key), "end",
+                                              json_escaped(region->info->end_key), "server", json_valid_string(server),
+                                              "state", json_valid_string(region->state), "load",
+                                              json_object_get(loads, name)));
+    }
+    return json_pack("{so}", "regions", list);
+}
+
+static void add_files(void *by_region, const Region *region, const void *message)
+{
+    const Pb__GetStoreFileResponse *reply = message;
+    json_t *names = json_array();
+    for (size_t i = 0; i < reply->n_store_file; i++) {
+        g_autofree char *name = g_path_get_basename(reply->store_file[i]);
+        json_array_append_new(names, json_valid_string(name));
+    }
+    json_object_set_new(by_region, region->encoded, names);
+}
+
+json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
+{
+    json_auto_t *by_region = json_object();
+    Pb__GetStoreFileRequest request = PB__GET_STORE_FILE_REQUEST__INIT;
+    Sweep sweep = {
+        .table = json_text(input, "table"),
+        .call = {"GetStoreFile", &request, &pb__get_store_file_response__descriptor},
+        .specifier = &request.region,
+        .visit = add_files,
+        .context = by_region,
+        .timeout_seconds = hbase->timeout_seconds,
+    };
+    return sweep_regions(hbase, &sweep, error) ? json_pack("{sO}", "regions", by_region) : NULL;
+}
+
+typedef struct {
+    const json_t *input;
+    json_int_t count;
+} Chosen;
+
+static bool is_chosen(void *context, const Region *region)
+{
+    const json_t *input = ((Chosen *)context)->input;
+    const json_t *regions = json_object_get(input, "regions");
+    g_autofree char *server = region_server_name(region);
+    return (!regions || json_has_string(regions, region->encoded)) &&
+           (!json_text(input, "server") || text_equal(json_text(input, "server"), server));
+}
+
+static void count_region(void *context, G_GNUC_UNUSED const Region *region, G_GNUC_UNUSED const void *reply)
+{
+    ((Chosen *)context)->count++;
+}
+
+/* A server would meet an unknown family with a NullPointerException. */
+static bool check_family(HBase *hbase, const json_t *input, GError **error)
+{
+    const char *family = json_text(input, "family");
+    if (!family || !json_text(input, "table"))
+        return true;
+    json_auto_t *schema = handle_get_schema(hbase, input, error);
+    return schema && (json_find(json_object_get(schema, "families"), "name", family) ||
+                      fail(error, ERROR_NOT_FOUND, "Table %s has no column family '%s'.", json_text(input, "table"), family));
+}
+
+static json_t *sweep_chosen(HBase *hbase, const json_t *input, Sweep sweep, GError **error)
+{
+    if (!json_object_get(input, "table") && !json_object_get(input, "regions") && !json_object_get(input, "server"))
+        return fail_null(error, ERROR_USAGE, "Name a table, regions or a server.");
+    Chosen chosen = {input};
+    sweep.table = json_text(input, "table");
+    sweep.wanted = is_chosen;
+    sweep.visit = count_region;
+    sweep.context = &chosen;
+    sweep.timeout_seconds = (int)CLAMP(json_int_or(input, "timeout", hbase->timeout_seconds), 1, 86400);
+    if (!check_family(hbase, input, error) || !sweep_regions(hbase, &sweep, error))
+        return NULL;
+    return json_pack("{sI}", "regions", chosen.count);
+}
+
+json_t *handle_flush(HBase *hbase, const json_t *input, GError **error)
+{
+    g_autoptr(GString) family = json_unescaped(json_object_get(input, "family"));
+    Pb__FlushRegionRequest request = PB__FLUSH_REGION_REQUEST__INIT;
+    request.has_family = family->len > 0;
+    request.family = bytes_of_buffer(family);
+    Sweep sweep = {.call = {"FlushRegion", &request, &pb__flush_region_response__descriptor}, .specifier = &request.region};
+    return sweep_chosen(hbase, input, sweep, error);
+}
+
+json_t *handle_major_compact(HBase *hbase, const json_t *input, GError **error)
+{
+    g_autoptr(GString) family = json_unescaped(json_object_get(input, "family"));
+    Pb__CompactRegionRequest request = PB__COMPACT_REGION_REQUEST__INIT;
+    request.major = true;
+    request.has_family = family->len > 0;
+    request.family = bytes_of_buffer(family);
+    Sweep sweep = {.call = {"CompactRegion", &request, &pb__compact_region_response__descriptor},
+                   .specifier = &request.region};
+    return sweep_chosen(hbase, input, sweep, error);
+}

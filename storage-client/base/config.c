@@ -1,0 +1,274 @@
+#include "base/config.h"
+
+#include "base/text.h"
+
+enum { MAX_CONFIG_SIZE = 1 << 20 };
+
+typedef enum { VALUE_TEXT, VALUE_PATH, VALUE_PATH_OR_URL, VALUE_BOOL, VALUE_COUNT, VALUE_UNSUPPORTED } ValueType;
+
+static const struct {
+    const char *section, *key;
+    ValueType type;
+} known_keys[] = {
+    {"cluster", "bandwidth", VALUE_COUNT},
+    {"cluster", "ca_file", VALUE_PATH},
+    {"cluster", "conf", VALUE_PATH},
+    {"cluster", "default", VALUE_BOOL},
+    {"cluster", "keytab", VALUE_UNSUPPORTED},
+    {"cluster", "principal", VALUE_UNSUPPORTED},
+    {"cluster", "procedure_timeout", VALUE_COUNT},
+    {"cluster", "protected", VALUE_BOOL},
+    {"cluster", "rest", VALUE_TEXT},
+    {"cluster", "root", VALUE_PATH_OR_URL},
+    {"cluster", "ssh", VALUE_UNSUPPORTED},
+    {"cluster", "state", VALUE_PATH_OR_URL},
+    {"cluster", "timeout", VALUE_COUNT},
+    {"cluster", "token_file", VALUE_PATH},
+    {"cluster", "user", VALUE_TEXT},
+    {"ssh", "identity_file", VALUE_PATH},
+    {"ssh", "known_hosts", VALUE_PATH},
+    {"ssh", "timeout", VALUE_COUNT},
+};
+
+struct Config {
+    char *path;
+    json_t *sections; /* by kind, then by name */
+};
+
+/* Paths are relative to the file, since cron's working directory is not the operator's. */
+static json_t *parse_path(const Config *config, const char *text)
+{
+    g_autofree char *directory = g_path_get_dirname(config->path);
+    g_autofree char *expanded = text_expand_home(text);
+    g_autofree char *path = g_canonicalize_filename(expanded, directory);
+    return json_string_nocheck(path);
+}
+
+static json_t *parse_value(const Config *config, ValueType type, const char *text, GError **error)
+{
+    bool flag;
+    gint64 count;
+    if (!*text)
+        return fail_null(error, ERROR_USAGE, "it has no value.");
+    switch (type) {
+    case VALUE_PATH:
+    case VALUE_PATH_OR_URL:
+        return type == VALUE_PATH || !g_uri_peek_scheme(text) ? parse_path(config, text) : json_string(text);
+    case VALUE_BOOL:
+        if (!text_to_bool(text, &flag))
+            return fail_null(error, ERROR_USAGE, "'%s' is neither true nor false.", text);
+        return json_boolean(flag);
+    case VALUE_COUNT:
+        if (!g_ascii_string_to_signed(text, 10, 1, 1000000, &count, NULL))
+            return fail_null(error, ERROR_USAGE, "'%s' is not a whole number from 1 to 1000000.", text);
+        return json_integer(count);
+    default:
+        return json_string(text);
+    }
+}
+
+static char *unquote(char *text)
+{
+    size_t length = strlen(text);
+    if (length < 2 || !strchr("\"'", text[0]) || text[length - 1] != text[0])
+        return text;
+    text[length - 1] = '\0';
+    return text + 1;
+}
+
+static bool read_key(const Config *config, const char *kind, const char *key, char *text, json_t *section,
+                     GError **error)
+{
+    if (!g_utf8_validate(text, -1, NULL))
+        return fail(error, ERROR_USAGE, "its value is not UTF-8.");
+    Suggestion suggestion = {.word = key};
+    for (size_t i = 0; i < G_N_ELEMENTS(known_keys); i++) {
+        if (!text_equal(known_keys[i].section, kind))
+            continue;
+        suggestion_consider(&suggestion, known_keys[i].key);
+        if (g_ascii_strcasecmp(known_keys[i].key, key) != 0)
+            continue;
+        json_t *value = parse_value(config, known_keys[i].type, unquote(g_strstrip(text)), error);
+        return value && json_object_set_new(section, known_keys[i].key, value) == 0;
+    }
+    error_set(error, ERROR_USAGE, "there is no such key.");
+    suggestion_offer(&suggestion, error);
+    return false;
+}
+
+static bool read_section(Config *config, GKeyFile *file, const char *title, GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(title));
+    size_t kind_length = strcspn(trimmed, " \t");
+    g_autofree char *kind = g_ascii_strdown(trimmed, (gssize)kind_length);
+    const char *name = unquote(g_strchug(trimmed + kind_length));
+    json_t *sections = json_object_get(config->sections, kind);
+    if (!sections || !*name || !g_utf8_validate(name, -1, NULL))
+        return fail(error, ERROR_USAGE, "%s: [%s] should be [cluster NAME] or [ssh HOST].", config->path, title);
+    if (!json_object_get(sections, name))
+        json_object_set_new(sections, name, json_object());
+
+    g_auto(GStrv) keys = g_key_file_get_keys(file, title, NULL, NULL);
+    for (char **key = keys; *key; key++) {
+        g_autofree char *value = g_key_file_get_value(file, title, *key, NULL);
+        if (!read_key(config, kind, *key, value, json_object_get(sections, name), error)) {
+            g_prefix_error(error, "%s: [%s] %s: ", config->path, title, *key);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_config(Config *config, GError **error)
+{
+    g_autofree char *text = text_read_file(config->path, "configuration file", MAX_CONFIG_SIZE, error);
+    if (!text)
+        return false;
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    g_autoptr(GError) cause = NULL;
+    if (*text && !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, &cause))
+        return fail(error, ERROR_USAGE, "%s: %s. Lines are [section], key = value, or # comment.", config->path,
+                    cause->message);
+    g_auto(GStrv) titles = g_key_file_get_groups(file, NULL);
+    for (char **title = titles; *title; title++) {
+        if (!read_section(config, file, *title, error))
+            return false;
+    }
+    return true;
+}
+
+static const char *nonempty_variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static char *find_config(const char *path)
+{
+    g_autofree char *own = g_build_filename(g_get_user_config_dir(), "hbsh", "hbsh.conf", NULL);
+    path = path ? path : nonempty_variable("HBSH_CONFIG");
+    if (!path && g_file_test(own, G_FILE_TEST_EXISTS))
+        path = own;
+    if (!path && g_file_test("/etc/hbsh.conf", G_FILE_TEST_EXISTS))
+        path = "/etc/hbsh.conf";
+    return path ? g_canonicalize_filename(path, NULL) : NULL;
+}
+
+Config *config_load(const char *path, GError **error)
+{
+    g_autoptr(Config) config = g_new(Config, 1);
+    config->path = find_config(path);
+    config->sections = json_pack("{s{} s{}}", "cluster", "ssh");
+    return !config->path || read_config(config, error) ? g_steal_pointer(&config) : NULL;
+}
+
+void config_free(Config *config)
+{
+    json_decref(config->sections);
+    g_free(config->path);
+    g_free(config);
+}
+
+json_t *config_sections(const Config *config, const char *kind)
+{
+    return json_object_get(config->sections, kind);
+}
+
+const json_t *config_section(const Config *config, const char *kind, const char *name)
+{
+    return json_object_get(config_sections(config, kind), name);
+}
+
+static json_t *named_cluster(const char *name, const json_t *section, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known_keys); i++) {
+        if (known_keys[i].type == VALUE_UNSUPPORTED && json_object_get(section, known_keys[i].key))
+            return fail_null(error, ERROR_USAGE, "Cluster %s sets %s, which this release does not support.", name,
+                             known_keys[i].key);
+    }
+    json_t *settings = json_deep_copy(section);
+    json_object_set_new(settings, "name", json_string(name));
+    return settings;
+}
+
+/* A cluster that is given by its directory or URL keeps the settings of its section, protection included. */
+static json_t *cluster_at(const Config *config, const char *key, const char *value, GError **error)
+{
+    const char *name;
+    json_t *section;
+    json_object_foreach (config_sections(config, "cluster"), name, section) {
+        if (text_equal(json_text(section, key), value))
+            return named_cluster(name, section, error);
+    }
+    json_t *settings = json_pack("{ss ss}", "name", value, key, value);
+    return settings ? settings : fail_null(error, ERROR_USAGE, "A cluster's directory or URL must be UTF-8.");
+}
+
+static json_t *cluster_in_directory(const Config *config, const char *directory, GError **error)
+{
+    g_autofree char *path = g_canonicalize_filename(directory, NULL);
+    return cluster_at(config, "conf", path, error);
+}
+
+static json_t *default_cluster(const Config *config, GError **error)
+{
+    const char *chosen = NULL;
+    const char *name;
+    json_t *section;
+    json_object_foreach (config_sections(config, "cluster"), name, section) {
+        if (chosen && json_flag(section, "default"))
+            return fail_null(error, ERROR_USAGE, "%s: both %s and %s are the default.", config->path, chosen, name);
+        chosen = json_flag(section, "default") ? name : chosen;
+    }
+    if (chosen)
+        return named_cluster(chosen, config_section(config, "cluster", chosen), error);
+    if (nonempty_variable("HBASE_CONF_DIR"))
+        return cluster_in_directory(config, g_getenv("HBASE_CONF_DIR"), error);
+    if (nonempty_variable("HBASE_HOME")) {
+        g_autofree char *directory = g_build_filename(g_getenv("HBASE_HOME"), "conf", NULL);
+        return cluster_in_directory(config, directory, error);
+    }
+    if (g_file_test("/etc/hbase/conf", G_FILE_TEST_IS_DIR))
+        return cluster_in_directory(config, "/etc/hbase/conf", error);
+    return json_pack("{ss}", "name", "localhost");
+}
+
+json_t *config_resolve_cluster(const Config *config, const char *cluster, GError **error)
+{
+    cluster = cluster ? cluster : nonempty_variable("HBSH_CLUSTER");
+    if (!cluster)
+        return default_cluster(config, error);
+    if (config_section(config, "cluster", cluster))
+        return named_cluster(cluster, config_section(config, "cluster", cluster), error);
+    const char *scheme = g_uri_peek_scheme(cluster);
+    if (text_equal(scheme, "http") || text_equal(scheme, "https")) {
+        if (strchr(cluster, '@'))
+            return fail_null(error, ERROR_USAGE, "A cluster's URL takes no user or password. Set token_file.");
+        return cluster_at(config, "rest", cluster, error);
+    }
+    if (text_equal(cluster, "localhost"))
+        return json_pack("{ss}", "name", cluster);
+    if (g_file_test(cluster, G_FILE_TEST_IS_DIR))
+        return cluster_in_directory(config, cluster, error);
+
+    error_set(error, ERROR_USAGE, "Unknown cluster '%s': it is not in %s, a directory or an http(s) URL.", cluster,
+              config->path ? config->path : "a configuration file");
+    Suggestion suggestion = {.word = cluster};
+    const char *name;
+    json_t *section;
+    json_object_foreach (config_sections(config, "cluster"), name, section)
+        suggestion_consider(&suggestion, name);
+    suggestion_offer(&suggestion, error);
+    return NULL;
+}
+
+int config_timeout(const json_t *cluster)
+{
+    return (int)json_int_or(cluster, "timeout", DEFAULT_TIMEOUT_SECONDS);
+}
+
+const char *config_hadoop_user(const json_t *cluster)
+{
+    const char *user = json_text(cluster, "user") ? json_text(cluster, "user") : nonempty_variable("HADOOP_USER_NAME");
+    return user ? user : g_get_user_name();
+}

@@ -1,0 +1,142 @@
+#include "base/error.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { MAX_SERVER_MESSAGE = 400 };
+
+static const ErrorTraits traits[] = {
+    [ERROR_FAILED] = {"failed", 1, 500, false},
+    [ERROR_USAGE] = {"usage", EXIT_USAGE, 400, false},
+    [ERROR_NOT_FOUND] = {"not_found", 1, 404, false},
+    [ERROR_EXISTS] = {"exists", 1, 409, false},
+    [ERROR_DISABLED] = {"disabled", 1, 409, false},
+    [ERROR_DENIED] = {"denied", 1, 403, false},
+    [ERROR_CORRUPT] = {"corrupt", 1, 500, false},
+    [ERROR_NO_SPACE] = {"no_space", 1, 507, false},
+    [ERROR_UNREACHABLE] = {"unreachable", EXIT_RETRY_LATER, 503, true},
+    [ERROR_LOST] = {"lost", EXIT_RETRY_LATER, 504, true},
+    [ERROR_BUSY] = {"busy", EXIT_RETRY_LATER, 503, true},
+    [ERROR_MOVED] = {"moved", EXIT_RETRY_LATER, 503, true},
+    [ERROR_UNKNOWN] = {"unknown_outcome", EXIT_UNKNOWN, 504, false},
+    [ERROR_INTERRUPTED] = {"interrupted", 1, 503, false},
+};
+
+const ErrorTraits *error_traits(const GError *error)
+{
+    return &traits[error->code];
+}
+
+ErrorKind error_kind_named(const char *name)
+{
+    for (size_t kind = 0; kind < G_N_ELEMENTS(traits); kind++) {
+        if (g_strcmp0(traits[kind].name, name) == 0)
+            return (ErrorKind)kind;
+    }
+    return ERROR_FAILED;
+}
+
+ErrorKind error_kind_of_errno(int number)
+{
+    switch (number) {
+    case ENOENT:
+        return ERROR_NOT_FOUND;
+    case EEXIST:
+    case ENOTEMPTY:
+        return ERROR_EXISTS;
+    case EACCES:
+    case EPERM:
+    case EROFS:
+        return ERROR_DENIED;
+    case ENOSPC:
+    case EDQUOT:
+    case EFBIG:
+        return ERROR_NO_SPACE;
+    default:
+        return ERROR_FAILED;
+    }
+}
+
+void error_set(GError **error, ErrorKind kind, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    GError *fresh = g_error_new_valist(g_quark_from_static_string("hbsh"), (int)kind, format, args);
+    va_end(args);
+    g_clear_error(error);
+    *error = fresh;
+}
+
+void error_set_errno(GError **error, const char *format, ...)
+{
+    int number = errno;
+    va_list args;
+    va_start(args, format);
+    g_autofree char *what = g_strdup_vprintf(format, args);
+    va_end(args);
+    error_set(error, error_kind_of_errno(number), "%s: %s.", what, g_strerror(number));
+}
+
+void error_append(GError **error, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, args);
+    va_end(args);
+    const char *message = (*error)->message;
+    bool ended = g_str_has_suffix(message, ".") || g_str_has_suffix(message, "!") || g_str_has_suffix(message, "?");
+    error_set(error, (ErrorKind)(*error)->code, "%s%s %s", message, ended ? "" : ".", sentence);
+}
+
+bool error_is(const GError *error, ErrorKind kind)
+{
+    return error && error->code == (int)kind;
+}
+
+bool error_forgive(GError **error, ErrorKind kind)
+{
+    if (!error_is(*error, kind))
+        return false;
+    g_clear_error(error);
+    return true;
+}
+
+/* Skips the "org.example.SomeException: " prefixes that Java adds each time it wraps an exception. */
+static const char *skip_class_names(const char *text)
+{
+    for (;;) {
+        size_t length = strcspn(text, ": ");
+        bool is_class = g_str_has_prefix(text, "org.") || g_str_has_prefix(text, "java.");
+        if (!is_class || text[length] != ':')
+            return text;
+        text += length + 1;
+        text += strspn(text, " ");
+    }
+}
+
+static char *first_line(const char *text)
+{
+    text = skip_class_names(text);
+    return g_utf8_make_valid(text, (gssize)MIN(strcspn(text, "\r\n"), MAX_SERVER_MESSAGE));
+}
+
+void error_set_exception(GError **error, const ExceptionRule *rules, const char *class_name, const char *text)
+{
+    class_name = class_name ? class_name : "Exception";
+    const char *dot = strrchr(class_name, '.');
+    const char *name = dot ? dot + 1 : class_name;
+    g_autofree char *message = first_line(text ? text : "");
+    const char *wrapped = text ? g_strrstr(text, "\nCaused by: ") : NULL;
+    g_autofree char *cause = first_line(wrapped ? wrapped + strlen("\nCaused by: ") : "");
+
+    const ExceptionRule *rule = rules;
+    while (rule->class_name && strcmp(rule->class_name, name) != 0)
+        rule++;
+    if (!rule->class_name || !*message)
+        error_set(error, rule->kind, "%s (%s)", *message ? message : "The server refused", name);
+    else
+        error_set(error, rule->kind, "%s%s%s", rule->before ? rule->before : "", message,
+                  rule->after ? rule->after : "");
+    if (!rule->class_name && !strstr(message, cause))
+        error_append(error, "The cause: %s", cause);
+}

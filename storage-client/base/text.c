@@ -1,0 +1,105 @@
+#include "base/text.h"
+
+#include <stdio.h>
+
+static bool read_up_to(const char *path, size_t limit, GString *text)
+{
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return false;
+    char block[16384];
+    for (size_t got; text->len <= limit && (got = fread(block, 1, sizeof block, file)) > 0;)
+        g_string_append_len(text, block, (gssize)got);
+    bool failed = ferror(file);
+    return fclose(file) == 0 && !failed;
+}
+
+char *text_read_file(const char *path, const char *what, size_t limit, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!read_up_to(path, limit, text)) {
+        error_set_errno(error, "Cannot read the %s %s", what, path);
+        (*error)->code = ERROR_USAGE;
+        return NULL;
+    }
+    if (text->len > limit)
+        return fail_null(error, ERROR_USAGE, "The %s %s is larger than the limit of %zu bytes.", what, path, limit);
+    if (strlen(text->str) != text->len)
+        return fail_null(error, ERROR_USAGE, "The %s %s holds NUL bytes, as UTF-16 does. Save it as UTF-8.", what, path);
+    if (g_str_has_prefix(text->str, "\xEF\xBB\xBF"))
+        g_string_erase(text, 0, 3);
+    return g_string_free(g_steal_pointer(&text), FALSE);
+}
+
+char *text_expand_home(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL) : g_strdup(path);
+}
+
+bool text_to_bool(const char *text, bool *value)
+{
+    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++) {
+        if (g_ascii_strcasecmp(text, words[i]) == 0) {
+            *value = i % 2;
+            return true;
+        }
+    }
+    return false;
+}
+
+GRegex *text_compile_pattern(const char *pattern, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    /* The pattern is compiled alone first, so that an unbalanced bracket cannot pair with the anchoring group. */
+    g_autoptr(GRegex) alone = g_regex_new(pattern, 0, 0, &cause);
+    g_autofree char *anchored = g_strdup_printf("\\A(?:%s)\\z", pattern);
+    GRegex *regex = alone ? g_regex_new(anchored, 0, 0, &cause) : NULL;
+    if (!regex)
+        error_set(error, ERROR_USAGE, "%s. A pattern is a regular expression, such as 'orders.*'.", cause->message);
+    return regex;
+}
+
+enum { LONGEST_WORD = 64 };
+
+/* Counts insertions, deletions, replacements and swaps of neighbours, ignoring letter case. */
+static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length)
+{
+    size_t cost[LONGEST_WORD + 1][LONGEST_WORD + 1];
+    for (size_t i = 0; i <= a_length; i++) {
+        for (size_t j = 0; j <= b_length; j++) {
+            if (i == 0 || j == 0) {
+                cost[i][j] = i + j;
+                continue;
+            }
+            size_t replace = cost[i - 1][j - 1] + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
+            size_t insert = MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+            cost[i][j] = MIN(replace, insert);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cost[i][j] = MIN(cost[i][j], cost[i - 2][j - 2] + 1);
+        }
+    }
+    return cost[a_length][b_length];
+}
+
+void suggestion_consider(Suggestion *suggestion, const char *candidate)
+{
+    size_t word_length = strlen(suggestion->word);
+    size_t candidate_length = strlen(candidate);
+    if (word_length > LONGEST_WORD || candidate_length > LONGEST_WORD)
+        return;
+    size_t allowed = MAX(word_length / 3, 1);
+    size_t distance = edit_distance(suggestion->word, word_length, candidate, candidate_length);
+    if (word_length >= 3 && g_ascii_strncasecmp(suggestion->word, candidate, word_length) == 0)
+        distance = MIN(distance, allowed);
+    if (distance <= allowed && (!suggestion->best || distance < suggestion->distance)) {
+        suggestion->best = candidate;
+        suggestion->distance = distance;
+    }
+}
+
+void suggestion_offer(const Suggestion *suggestion, GError **error)
+{
+    if (suggestion->best)
+        error_append(error, "Did you mean %s?", suggestion->best);
+}

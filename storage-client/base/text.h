@@ -1,0 +1,34 @@
+/* Text as people type and save it. */
+#pragma once
+
+#include "base/error.h"
+
+#include <string.h>
+
+static inline bool text_equal(const char *a, const char *b)
+{
+    return g_strcmp0(a, b) == 0;
+}
+
+/* Reads a local file of at most `limit` bytes, less any UTF-8 byte order mark. `what` names it in errors. */
+char *text_read_file(const char *path, const char *what, size_t limit, GError **error);
+
+/* Replaces a leading "~/" with the home directory. */
+char *text_expand_home(const char *path);
+
+/* Reads true, false, yes, no, on, off, 1 or 0, in any letter case. */
+bool text_to_bool(const char *text, bool *value);
+
+/* Compiles a pattern that must match a whole name, as in HBase. */
+GRegex *text_compile_pattern(const char *pattern, GError **error);
+
+/* Finds the candidate that a mistyped word most likely meant. */
+typedef struct {
+    const char *word;
+    const char *best;
+    size_t distance;
+} Suggestion;
+
+void suggestion_consider(Suggestion *suggestion, const char *candidate);
+/* Adds "Did you mean ...?" to the error, if a candidate was close. */
+void suggestion_offer(const Suggestion *suggestion, GError **error);

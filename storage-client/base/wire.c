@@ -1,0 +1,136 @@
+#include "base/wire.h"
+
+#include <string.h>
+
+void wire_free_message(void *message)
+{
+    if (message)
+        protobuf_c_message_free_unpacked(message, NULL);
+}
+
+void wire_clear_message(void *pointer_to_message)
+{
+    void **message = pointer_to_message;
+    g_clear_pointer(message, wire_free_message);
+}
+
+void *wire_new(const ProtobufCMessageDescriptor *type)
+{
+    void *message = g_malloc(type->sizeof_message);
+    protobuf_c_message_init(type, message);
+    return message;
+}
+
+void *wire_copy(const void *message)
+{
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    wire_put_message(packed, message);
+    return wire_unpack(((const ProtobufCMessage *)message)->descriptor, bytes_of_array(packed));
+}
+
+void wire_put_u32(GByteArray *out, guint32 value)
+{
+    guint32 big = GUINT32_TO_BE(value);
+    g_byte_array_append(out, (guint8 *)&big, sizeof big);
+}
+
+void wire_put_message(GByteArray *out, const void *message)
+{
+    guint start = out->len;
+    size_t size = protobuf_c_message_get_packed_size(message);
+    if (size == 0)
+        return;
+    g_byte_array_set_size(out, start + (guint)size);
+    protobuf_c_message_pack(message, out->data + start);
+}
+
+void wire_put_delimited(GByteArray *out, const void *message)
+{
+    size_t size = protobuf_c_message_get_packed_size(message);
+    do {
+        guint8 byte = (size & 0x7F) | (size > 0x7F ? 0x80 : 0);
+        g_byte_array_append(out, &byte, 1);
+        size >>= 7;
+    } while (size);
+    wire_put_message(out, message);
+}
+
+guint wire_begin_frame(GByteArray *out)
+{
+    wire_put_u32(out, 0);
+    return out->len;
+}
+
+void wire_end_frame(GByteArray *out, guint start)
+{
+    guint32 big = GUINT32_TO_BE(out->len - start);
+    memcpy(out->data + start - sizeof big, &big, sizeof big);
+}
+
+Bytes wire_get_bytes(WireReader *reader, size_t length)
+{
+    reader->failed |= length > reader->rest.len;
+    if (reader->failed || length == 0)
+        return (Bytes){0};
+    Bytes bytes = {length, reader->rest.data};
+    reader->rest.data += length;
+    reader->rest.len -= length;
+    return bytes;
+}
+
+static guint64 get_big_endian(WireReader *reader, size_t size)
+{
+    Bytes bytes = wire_get_bytes(reader, size);
+    guint64 value = 0;
+    for (size_t i = 0; i < bytes.len; i++)
+        value = value << 8 | bytes.data[i];
+    return value;
+}
+
+guint32 wire_get_u32(WireReader *reader)
+{
+    return (guint32)get_big_endian(reader, 4);
+}
+
+guint64 wire_get_u64(WireReader *reader)
+{
+    return get_big_endian(reader, 8);
+}
+
+guint64 wire_get_varint(WireReader *reader)
+{
+    guint64 value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 7) {
+        guint64 byte = get_big_endian(reader, 1);
+        value |= (byte & 0x7F) << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    reader->failed = true;
+    return 0;
+}
+
+void *wire_unpack(const ProtobufCMessageDescriptor *type, Bytes bytes)
+{
+    return protobuf_c_message_unpack(type, NULL, bytes.len, bytes.data);
+}
+
+void *wire_get_delimited(WireReader *reader, const ProtobufCMessageDescriptor *type)
+{
+    Bytes bytes = wire_get_bytes(reader, wire_get_varint(reader));
+    return reader->failed ? NULL : wire_unpack(type, bytes);
+}
+
+void *wire_unpack_magic(const ProtobufCMessageDescriptor *type, Bytes bytes)
+{
+    WireReader reader = {.rest = bytes};
+    if (bytes_compare(wire_get_bytes(&reader, 4), bytes_of_string("PBUF")) != 0)
+        return NULL;
+    return wire_unpack(type, reader.rest);
+}
+
+const char *wire_enum_name(const ProtobufCEnumDescriptor *type, int value)
+{
+    const ProtobufCEnumValue *known = protobuf_c_enum_descriptor_get_value(type, value);
+    return known ? known->name : "UNKNOWN";
+}

@@ -1,0 +1,80 @@
+/* What the parts of the native HDFS driver share. */
+#pragma once
+
+#include "files/driver.h"
+#include "files/hdfs/hdfs.pb-c.h"
+
+typedef struct {
+    FileStore base;
+    Address namenode;
+    char *user;
+    char *client_name; /* holds the leases on the files being written */
+    guint8 client_id[16];
+    int next_call_id;
+    int has_answered;
+    GAsyncQueue *idle; /* of Socket, to the NameNode */
+
+    GMutex lock; /* for what follows */
+    guint64 block_size;
+    guint32 replication;
+    gint64 lease_renewed;
+    GHashTable *failed_nodes;  /* "ip:port" to FailedNode */
+    GHashTable *idle_to_nodes; /* "ip:port" to a GQueue of Socket */
+} HdfsStore;
+
+/* namenode.c */
+
+/* Makes a call, repeating it while the NameNode is away or not ready. The caller frees the reply. */
+void *namenode_call(HdfsStore *store, const char *method, const void *request, const ProtobufCMessageDescriptor *reply,
+                    GError **error);
+/* For calls whose reply says nothing. */
+bool namenode_do(HdfsStore *store, const char *method, const void *request, GError **error);
+bool namenode_defaults(HdfsStore *store, guint64 *block_size, guint32 *replication, GError **error);
+/* The blocks of a finished, plainly replicated file, from the offset on. They cover it with no gap. */
+Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error);
+/* Refuses a file whose blocks are not its contents. */
+bool namenode_check_plain(const char *path, const Hdfs__ErasureCodingPolicy *coding,
+                          const Hdfs__FileEncryptionInfo *encryption, GError **error);
+
+/* datanode.c */
+
+typedef enum { DATANODE_WRITE_BLOCK = 80, DATANODE_READ_BLOCK = 81, DATANODE_BLOCK_CHECKSUM = 85 } DatanodeOperation;
+
+void datanode_state_init(HdfsStore *store);
+void datanode_state_clear(HdfsStore *store);
+
+/* Sends an operation and reads its response into *response, which the caller frees even on failure. */
+Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, DatanodeOperation operation,
+                       const void *request, Hdfs__BlockOpResponse **response, GError **error);
+/* Takes a connection whose operation has ended cleanly, for the next one. */
+void datanode_keep(HdfsStore *store, const Hdfs__DatanodeInfo *node, Socket *socket);
+
+/* Nodes that have failed lately are read from last, and not written to. */
+void datanode_mark_failed(HdfsStore *store, const Hdfs__DatanodeInfo *node);
+void datanode_forget_failures(HdfsStore *store);
+/* Copies of the failed nodes, as Hdfs__DatanodeInfo. */
+GPtrArray *datanode_list_failed(HdfsStore *store);
+/* The block's own nodes, in the order to try them. */
+GPtrArray *datanode_rank(HdfsStore *store, const Hdfs__LocatedBlock *block);
+bool datanode_is_at(const Hdfs__DatanodeInfo *node, const char *address);
+
+Hdfs__BaseHeader datanode_header(const Hdfs__LocatedBlock *block);
+
+/* reader.c */
+
+FileReader *hdfs_open(FileStore *store, const char *path, guint64 offset, GError **error);
+bool hdfs_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error);
+void hdfs_close_reader(FileReader *reader);
+
+/* checksum.c */
+
+bool hdfs_checksum(FileStore *store, const char *path, guint32 *crc, bool *known, GError **error);
+
+/* writer.c */
+
+FileWriter *hdfs_create(FileStore *store, const char *path, unsigned mode, GError **error);
+bool hdfs_settle(FileStore *store, const char *path, GError **error);
+FileWriter *hdfs_append(FileStore *store, const char *path, GError **error);
+bool hdfs_write(FileWriter *writer, const FileChunk *chunk, GError **error);
+bool hdfs_finish(FileWriter *writer, GError **error);
+void hdfs_close_writer(FileWriter *writer);

@@ -1,0 +1,187 @@
+/* Hadoop RPC to the NameNode. */
+#include "base/retry.h"
+#include "files/hdfs/hdfs.h"
+
+#define PROTOCOL "org.apache.hadoop.hdfs.protocol.ClientProtocol"
+
+enum { CONTEXT_CALL_ID = -3, MAX_REPLY_SIZE = 128 << 20 };
+
+static const ExceptionRule exceptions[] = {
+    {"AccessControlException", ERROR_DENIED, "HDFS: ", ". Set user in hbsh.conf, or HADOOP_USER_NAME."},
+    {"DSQuotaExceededException", ERROR_NO_SPACE},
+    {"NSQuotaExceededException", ERROR_NO_SPACE},
+    {"FileAlreadyExistsException", ERROR_EXISTS},
+    {"FileNotFoundException", ERROR_NOT_FOUND},
+    {"AlreadyBeingCreatedException", ERROR_BUSY},
+    {"LeaseExpiredException", ERROR_LOST},
+    {"NotReplicatedYetException", ERROR_BUSY},
+    {"RecoveryInProgressException", ERROR_BUSY},
+    {"RetriableException", ERROR_BUSY, "The NameNode is not ready: "},
+    {"SafeModeException", ERROR_BUSY},
+    {"StandbyException", ERROR_BUSY, "The NameNode is not the active one: "},
+    {"UnknownCryptoProtocolVersionException", ERROR_FAILED, "hbsh cannot write into an HDFS encryption zone: "},
+    {0},
+};
+
+typedef struct {
+    const char *method;
+    const void *request;
+    const ProtobufCMessageDescriptor *reply;
+    int id, attempt;
+} Call;
+
+static void put_header(GByteArray *out, HdfsStore *store, int id, int attempt)
+{
+    Hdfs__RpcRequestHeader header = HDFS__RPC_REQUEST_HEADER__INIT;
+    header.call_id = id;
+    header.client_id = (Bytes){sizeof store->client_id, store->client_id};
+    header.retry_count = attempt;
+    wire_put_delimited(out, &header);
+}
+
+static void put_greeting(GByteArray *out, HdfsStore *store)
+{
+    g_byte_array_append(out, (const guint8 *)"hrpc\x09\x00\x00", 7);
+    Hdfs__UserInformation user = HDFS__USER_INFORMATION__INIT;
+    user.effective_user = store->user;
+    Hdfs__IpcConnectionContext context = HDFS__IPC_CONNECTION_CONTEXT__INIT;
+    context.user_info = &user;
+    context.protocol = PROTOCOL;
+    guint frame = wire_begin_frame(out);
+    put_header(out, store, CONTEXT_CALL_ID, -1);
+    wire_put_delimited(out, &context);
+    wire_end_frame(out, frame);
+}
+
+static void put_call(GByteArray *out, HdfsStore *store, const Call *call)
+{
+    Hdfs__RequestHeader header = HDFS__REQUEST_HEADER__INIT;
+    header.method_name = (char *)call->method;
+    header.declaring_class_protocol_name = PROTOCOL;
+    header.client_protocol_version = 1;
+    guint frame = wire_begin_frame(out);
+    put_header(out, store, call->id, call->attempt);
+    wire_put_delimited(out, &header);
+    wire_put_delimited(out, call->request);
+    wire_end_frame(out, frame);
+}
+
+static Socket *take_idle(HdfsStore *store)
+{
+    Socket *socket;
+    while ((socket = g_async_queue_try_pop(store->idle)) && socket_has_ended(socket))
+        socket_close(socket);
+    return socket;
+}
+
+static void *attempt_call(HdfsStore *store, const Call *call, GError **error)
+{
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    g_autoptr(Socket) socket = take_idle(store);
+    if (!socket) {
+        socket = socket_dial("the NameNode", &store->namenode, store->base.timeout_seconds, error);
+        put_greeting(out, store);
+    }
+    put_call(out, store, call);
+    if (!socket || !socket_send(socket, bytes_of_array(out), error))
+        return NULL;
+    g_autoptr(GByteArray) frame = socket_receive_frame(socket, MAX_REPLY_SIZE, error);
+    if (!frame)
+        return NULL;
+
+    WireReader reader = {.rest = bytes_of_array(frame)};
+    pb_auto Hdfs__RpcResponseHeader *header = wire_get_delimited(&reader, &hdfs__rpc_response_header__descriptor);
+    void *reply = NULL;
+    if (header && header->status != HDFS__RPC_RESPONSE_HEADER__STATUS__SUCCESS)
+        error_set_exception(error, exceptions, header->exception_class_name, header->error_msg);
+    else if (!header || header->call_id != (guint32)call->id || !(reply = wire_get_delimited(&reader, call->reply)))
+        socket_reject_reply(socket, error);
+    if (reply || (header && header->status == HDFS__RPC_RESPONSE_HEADER__STATUS__ERROR)) {
+        g_atomic_int_set(&store->has_answered, 1);
+        g_async_queue_push(store->idle, g_steal_pointer(&socket));
+    }
+    return reply;
+}
+
+/* A repeat keeps its call id, by which the NameNode knows not to act twice. */
+void *namenode_call(HdfsStore *store, const char *method, const void *request, const ProtobufCMessageDescriptor *reply,
+                    GError **error)
+{
+    Call call = {method, request, reply, g_atomic_int_add(&store->next_call_id, 1) & G_MAXINT, 0};
+    Retry retry = retry_within(store->base.timeout_seconds);
+    void *result;
+    while (!(result = attempt_call(store, &call, error))) {
+        bool wrong_address = error_is(*error, ERROR_UNREACHABLE) && !g_atomic_int_get(&store->has_answered);
+        if (wrong_address || !retry_again(&retry, error))
+            return NULL;
+        call.attempt++;
+    }
+    return result;
+}
+
+bool namenode_do(HdfsStore *store, const char *method, const void *request, GError **error)
+{
+    const ProtobufCMessageDescriptor *no_fields = &hdfs__get_fs_status_request__descriptor;
+    pb_auto void *reply = namenode_call(store, method, request, no_fields, error);
+    return reply != NULL;
+}
+
+bool namenode_defaults(HdfsStore *store, guint64 *block_size, guint32 *replication, GError **error)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&store->lock);
+    if (!store->block_size) {
+        Hdfs__GetServerDefaultsRequest request = HDFS__GET_SERVER_DEFAULTS_REQUEST__INIT;
+        pb_auto Hdfs__GetServerDefaultsResponse *reply =
+            namenode_call(store, "getServerDefaults", &request, &hdfs__get_server_defaults_response__descriptor, error);
+        if (!reply)
+            return false;
+        store->block_size = MAX(reply->server_defaults->block_size / FILE_SUM_SPAN, 1) * FILE_SUM_SPAN;
+        store->replication = MAX(reply->server_defaults->replication, 1);
+    }
+    *block_size = store->block_size;
+    *replication = store->replication;
+    return true;
+}
+
+bool namenode_check_plain(const char *path, const Hdfs__ErasureCodingPolicy *coding,
+                          const Hdfs__FileEncryptionInfo *encryption, GError **error)
+{
+    if (coding || encryption)
+        return fail(error, ERROR_FAILED, "%s is %s, which hbsh cannot copy. Use ExportSnapshot for it.", path,
+                    coding ? "erasure-coded" : "in an encryption zone");
+    return true;
+}
+
+static bool covers(const Hdfs__LocatedBlocks *located, guint64 offset)
+{
+    for (size_t i = 0; i < located->n_blocks; i++) {
+        const Hdfs__LocatedBlock *block = located->blocks[i];
+        guint64 end = block->offset + block->b->num_bytes;
+        if (block->offset > offset || end < offset || (i > 0 && block->offset != offset))
+            return false;
+        offset = end;
+    }
+    return offset >= located->file_length;
+}
+
+Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error)
+{
+    Hdfs__GetBlockLocationsRequest request = HDFS__GET_BLOCK_LOCATIONS_REQUEST__INIT;
+    request.src = (char *)path;
+    request.offset = offset;
+    request.length = G_MAXINT64 / 2;
+    pb_auto Hdfs__GetBlockLocationsResponse *reply =
+        namenode_call(store, "getBlockLocations", &request, &hdfs__get_block_locations_response__descriptor, error);
+    if (!reply)
+        return NULL;
+    const Hdfs__LocatedBlocks *located = reply->locations;
+    if (!located)
+        return fail_null(error, ERROR_NOT_FOUND, "%s does not exist.", path);
+    if (!namenode_check_plain(path, located->ec_policy, located->file_encryption_info, error))
+        return NULL;
+    if (located->under_construction)
+        return fail_null(error, ERROR_BUSY, "%s is still being written.", path);
+    if (!covers(located, offset))
+        return fail_null(error, ERROR_CORRUPT, "The NameNode's list of blocks for %s has gaps.", path);
+    return g_steal_pointer(&reply->locations);
+}

@@ -1,0 +1,124 @@
+#include "hbase/client.h"
+
+#include "base/text.h"
+#include "hbase/discovery.h"
+
+HBase *hbase_new(const Config *config, const json_t *settings, GError **error)
+{
+    Site *site = site_load(json_text(settings, "conf"), error);
+    if (!site)
+        return NULL;
+    HBase *hbase = g_new(HBase, 1);
+    *hbase = (HBase){
+        .config = config,
+        .settings = settings,
+        .site = site,
+        .timeout_seconds = config_timeout(settings),
+        .connections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rpc_close),
+        .region_cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
+    };
+    g_autofree char *authentication = site_get(site, "hbase.security.authentication", "simple");
+    if (g_ascii_strcasecmp(authentication, "simple") == 0)
+        return hbase;
+    hbase_free(hbase);
+    return fail_null(error, ERROR_USAGE, "The cluster uses %s authentication, which this release does not support.",
+                     authentication);
+}
+
+void hbase_free(HBase *hbase)
+{
+    g_hash_table_unref(hbase->region_cache);
+    g_hash_table_unref(hbase->connections);
+    site_free(hbase->site);
+    g_free(hbase);
+}
+
+/* A path with no scheme or no server lies on the default file system. */
+static char *qualified_url(const HBase *hbase, const char *key)
+{
+    g_autofree char *url = site_get(hbase->site, key, NULL);
+    g_autofree char *old_default = site_get(hbase->site, "fs.default.name", "file://");
+    g_autofree char *system = site_get(hbase->site, "fs.defaultFS", old_default);
+    const char *path = url && g_str_has_prefix(url, "hdfs:///") ? url + strlen("hdfs://") : url;
+    if (!path || path[0] != '/')
+        return g_steal_pointer(&url);
+    const char *server = strstr(system, "://");
+    int length = server ? (int)(server + 3 + strcspn(server + 3, "/") - system) : (int)strlen(system);
+    return g_strdup_printf("%.*s%s", length, system, path);
+}
+
+char *hbase_root_url(const HBase *hbase)
+{
+    const char *chosen = json_text(hbase->settings, "root");
+    return chosen ? g_strdup(chosen) : qualified_url(hbase, "hbase.rootdir");
+}
+
+char *hbase_working_url(const HBase *hbase)
+{
+    return qualified_url(hbase, "hbase.snapshot.working.dir");
+}
+
+Rpc *hbase_connection(HBase *hbase, const Address *server, RpcService service, GError **error)
+{
+    g_autofree char *key = g_strdup_printf("%d %s:%d", service, server->host, server->port);
+    Rpc *rpc = g_hash_table_lookup(hbase->connections, key);
+    if (rpc && rpc_is_usable(rpc)) {
+        rpc_set_timeout(rpc, hbase->timeout_seconds);
+        return rpc;
+    }
+    rpc = rpc_connect(server, service, config_hadoop_user(hbase->settings), hbase->timeout_seconds, error);
+    if (rpc) {
+        hbase->has_connected = true;
+        g_hash_table_insert(hbase->connections, g_steal_pointer(&key), rpc);
+    }
+    return rpc;
+}
+
+void *hbase_call(HBase *hbase, const Address *server, RpcService service, const RpcCall *call, GError **error)
+{
+    Rpc *rpc = hbase_connection(hbase, server, service, error);
+    guint32 id;
+    return rpc && rpc_send(rpc, call, &id, error) ? rpc_receive(rpc, id, call->reply, error) : NULL;
+}
+
+bool attempts_again(Attempts *attempts, bool has_connected, GError **error)
+{
+    bool cut_off = error_is(*error, ERROR_LOST) || error_is(*error, ERROR_INTERRUPTED);
+    attempts->in_doubt |= cut_off && attempts->effect != EFFECT_READS;
+    bool hopeless = (error_is(*error, ERROR_UNREACHABLE) && !has_connected) ||
+                    (attempts->in_doubt && attempts->effect == EFFECT_ONCE);
+    if (!hopeless && retry_again(&attempts->retry, error))
+        return true;
+    if (attempts->in_doubt && (error_traits(*error)->passing || error_is(*error, ERROR_INTERRUPTED))) {
+        (*error)->code = ERROR_UNKNOWN;
+        error_append(error, "The change may or may not have been made: look before you repeat it.");
+    }
+    return false;
+}
+
+void *hbase_call_master(HBase *hbase, const RpcCall *call, Effect effect, GError **error)
+{
+    Attempts attempts = {retry_within(hbase->timeout_seconds), effect};
+    do {
+        if (!hbase->master.port && !discover_master(hbase, error))
+            continue;
+        void *reply = hbase_call(hbase, &hbase->master, SERVICE_MASTER, call, error);
+        if (reply)
+            return reply;
+        if (error_traits(*error)->passing)
+            hbase->master.port = 0;
+    } while (attempts_again(&attempts, hbase->has_connected, error));
+    return NULL;
+}
+
+const char *hbase_table_state(HBase *hbase, const char *table, GError **error)
+{
+    Pb__TableName name = name_split_table(table);
+    Pb__GetTableStateRequest request = PB__GET_TABLE_STATE_REQUEST__INIT;
+    request.table_name = &name;
+    RpcCall call = {"GetTableState", &request, &pb__get_table_state_response__descriptor};
+    pb_auto Pb__GetTableStateResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    if (!reply)
+        return error_forgive(error, ERROR_NOT_FOUND) ? "ABSENT" : NULL;
+    return wire_enum_name(&pb__table_state__state__descriptor, (int)reply->table_state->state);
+}

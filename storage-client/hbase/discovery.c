@@ -1,0 +1,116 @@
+#include "hbase/discovery.h"
+
+#include "base/text.h"
+#include "hbase/zookeeper.h"
+
+/* Addresses, from a comma-separated list. */
+static GArray *parse_servers(const HBase *hbase, const char *list, const char *port_key, const char *default_port,
+                             GError **error)
+{
+    g_autofree char *port_text = site_get(hbase->site, port_key, default_port);
+    guint64 port;
+    if (!g_ascii_string_to_unsigned(port_text, 10, 0, G_MAXUINT16, &port, NULL))
+        return fail_null(error, ERROR_USAGE, "%s is '%s', which is no port.", port_key, port_text);
+    g_autoptr(GArray) servers = g_array_new(FALSE, FALSE, sizeof(Address));
+    g_auto(GStrv) items = g_strsplit_set(list, ", \t\r\n", -1);
+    for (char **item = items; *item; item++) {
+        Address address;
+        if (!**item)
+            continue;
+        if (!address_parse(*item, (int)port, &address, error))
+            return NULL;
+        g_array_append_val(servers, address);
+    }
+    return g_steal_pointer(&servers);
+}
+
+/* This spares ZooKeeper a session, which costs it a write to disk. Any failure leaves the question to ZooKeeper. */
+static void *ask_masters(HBase *hbase, const RpcCall *call)
+{
+    g_autoptr(GError) ignored = NULL;
+    g_autofree char *host = site_get(hbase->site, "hbase.master.hostname", "");
+    g_autofree char *list = site_get(hbase->site, "hbase.masters", host);
+    g_autoptr(GArray) masters = parse_servers(hbase, list, "hbase.master.port", "16000", &ignored);
+    for (guint i = 0; masters && i < masters->len; i++) {
+        g_clear_error(&ignored);
+        Rpc *rpc = hbase_connection(hbase, &g_array_index(masters, Address, i), SERVICE_REGISTRY, &ignored);
+        if (rpc)
+            rpc_set_timeout(rpc, MAX(hbase->timeout_seconds / 10, 1));
+        guint32 id;
+        void *reply = rpc && rpc_send(rpc, call, &id, &ignored) ? rpc_receive(rpc, id, call->reply, &ignored) : NULL;
+        if (reply)
+            return reply;
+    }
+    return NULL;
+}
+
+/* HBase puts 0xFF and a length-prefixed note of the writer before the message. */
+static void *unpack_znode(const GByteArray *data, const ProtobufCMessageDescriptor *type)
+{
+    WireReader reader = {.rest = bytes_of_array(data)};
+    if (data->len > 0 && data->data[0] == 0xFF) {
+        wire_get_bytes(&reader, 1);
+        wire_get_bytes(&reader, wire_get_u32(&reader));
+    }
+    return reader.failed ? NULL : wire_unpack_magic(type, reader.rest);
+}
+
+static void *ask_zookeeper(HBase *hbase, const char *child, const ProtobufCMessageDescriptor *type, GError **error)
+{
+    g_autofree char *quorum = site_get(hbase->site, "hbase.zookeeper.quorum", "localhost");
+    g_autofree char *parent = site_get(hbase->site, "zookeeper.znode.parent", "/hbase");
+    g_autofree char *path = g_build_path("/", parent, child, NULL);
+    g_autoptr(GArray) members = parse_servers(hbase, quorum, "hbase.zookeeper.property.clientPort", "2181", error);
+    if (!members)
+        return NULL;
+    g_autoptr(GByteArray) data = NULL;
+    error_set(error, ERROR_USAGE, "hbase.zookeeper.quorum names no host.");
+    for (guint i = 0; !data && i < members->len && (i == 0 || error_traits(*error)->passing); i++) {
+        g_clear_error(error);
+        int share = MAX(hbase->timeout_seconds / (int)members->len, 1);
+        data = zookeeper_read(&g_array_index(members, Address, i), path, share, error);
+    }
+    hbase->has_connected |= data || error_is(*error, ERROR_NOT_FOUND);
+    if (error_is(*error, ERROR_NOT_FOUND))
+        error_set(error, ERROR_BUSY, "%s Is HBase running, and is zookeeper.znode.parent right?", (*error)->message);
+    else if (error_is(*error, ERROR_LOST))
+        (*error)->code = ERROR_UNREACHABLE; /* whatever was to be asked of HBase has not been sent */
+    if (error_is(*error, ERROR_UNREACHABLE))
+        error_append(error, "Is cluster %s running?", json_text(hbase->settings, "name"));
+    void *message = data ? unpack_znode(data, type) : NULL;
+    if (data && !message)
+        error_set(error, ERROR_FAILED, "The znode %s does not hold what HBase writes there.", path);
+    return message;
+}
+
+static bool take_address(const Pb__ServerName *server, Address *address)
+{
+    *address = address_of(server->host_name, (int)server->port);
+    return true;
+}
+
+bool discover_master(HBase *hbase, GError **error)
+{
+    Pb__GetActiveMasterRequest request = PB__GET_ACTIVE_MASTER_REQUEST__INIT;
+    pb_auto Pb__GetActiveMasterResponse *reply =
+        ask_masters(hbase, &(RpcCall){"GetActiveMaster", &request, &pb__get_active_master_response__descriptor});
+    if (reply && reply->server_name)
+        return take_address(reply->server_name, &hbase->master);
+    pb_auto Pb__Master *znode = ask_zookeeper(hbase, "master", &pb__master__descriptor, error);
+    return znode && take_address(znode->master, &hbase->master);
+}
+
+bool discover_meta(HBase *hbase, GError **error)
+{
+    Pb__GetMetaRegionLocationsRequest request = PB__GET_META_REGION_LOCATIONS_REQUEST__INIT;
+    pb_auto Pb__GetMetaRegionLocationsResponse *reply = ask_masters(
+        hbase, &(RpcCall){"GetMetaRegionLocations", &request, &pb__get_meta_region_locations_response__descriptor});
+    for (size_t i = 0; reply && i < reply->n_meta_locations; i++) {
+        const Pb__RegionLocation *location = reply->meta_locations[i];
+        if (location->region_info->replica_id == 0 && location->server_name)
+            return take_address(location->server_name, &hbase->meta);
+    }
+    pb_auto Pb__MetaRegionServer *znode =
+        ask_zookeeper(hbase, "meta-region-server", &pb__meta_region_server__descriptor, error);
+    return znode && take_address(znode->server, &hbase->meta);
+}

@@ -1,0 +1,118 @@
+#include "hbase/layout.h"
+
+#include "base/text.h"
+
+char *layout_table_path(const char *table)
+{
+    return g_strdelimit(strchr(table, ':') ? g_strdup(table) : g_strconcat("default/", table, NULL), ":", '/');
+}
+
+char *layout_snapshot_path(const char *snapshot)
+{
+    return g_build_filename(SNAPSHOTS_DIRECTORY, snapshot, NULL);
+}
+
+void store_file_name_clear(StoreFileName *name)
+{
+    g_free(name->table);
+    g_free(name->region);
+    g_free(name->hfile);
+    g_free(name->parent);
+}
+
+/* Wider than HBase's own pattern, which leaves out some of its MOB files. */
+static bool is_hfile_name(const char *text)
+{
+    return *text && !text[strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_")];
+}
+
+bool store_file_name_parse(const char *text, StoreFileName *name, GError **error)
+{
+    /* A table's name may hold '.' and '-', but nothing after the last '=' holds '='. */
+    const char *equals = strrchr(text, '=');
+    const char *rest = equals ? equals + 1 : text;
+    *name = (StoreFileName){0};
+    if (equals) {
+        g_autofree char *table = g_strdelimit(g_strndup(text, (gsize)(equals - text)), "=", ':');
+        name->table = g_strdup(name_normal_table(table));
+        name->region = g_strndup(rest, strcspn(rest, "-"));
+        rest += strlen(name->region) + (strchr(rest, '-') != NULL);
+    }
+    const char *dot = strchr(rest, '.');
+    name->hfile = g_strndup(rest, strcspn(rest, "."));
+    name->parent = dot ? g_strdup(dot + 1) : NULL;
+    if (is_hfile_name(name->hfile) && (!dot || name_is_encoded_region(name->parent)) &&
+        (!equals || (name_is_encoded_region(name->region) && name_check_table(name->table, error))))
+        return true;
+    g_autofree char *shown = bytes_escape(bytes_of_string(text));
+    return fail(error, ERROR_CORRUPT, "'%.300s' is not the name of an HFile, a link or a reference.", shown);
+}
+
+char *store_file_link_name(const char *table, const char *region, const char *hfile)
+{
+    return g_strdelimit(g_strdup_printf("%s=%s-%s", table, region, hfile), ":", '=');
+}
+
+bool hfile_search(const char *key, bool (*use)(void *context, const char *path, GError **error), void *context,
+                  GError **error)
+{
+    /* The archive is first because copies lie there, and last because a file may go there during the search. */
+    static const char *const directories[] = {ARCHIVE_DIRECTORY, LIVE_DIRECTORY, ".tmp/data",
+                                              "mobdir/data",     LIVE_DIRECTORY, ARCHIVE_DIRECTORY};
+    for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
+        g_autofree char *path = g_build_filename(directories[i], key, NULL);
+        if (use(context, path, error))
+            return true;
+        if (!error_forgive(error, ERROR_NOT_FOUND))
+            return false;
+    }
+    return fail(error, ERROR_NOT_FOUND, "The file %s is in none of data/, mobdir/ and archive/.", key);
+}
+
+typedef struct {
+    FileStore *store;
+    guint64 offset;
+    bool deep;
+    void *out;
+    void *found;
+} Search;
+
+static bool try_stat(void *context, const char *path, GError **error)
+{
+    Search *search = context;
+    search->found = file_stat(search->store, path, search->out, error) ? g_strdup(path) : NULL;
+    return search->found != NULL;
+}
+
+char *hfile_find(FileStore *store, const char *key, FileInfo *info, GError **error)
+{
+    Search search = {.store = store, .out = info};
+    hfile_search(key, try_stat, &search, error);
+    return search.found;
+}
+
+static bool try_open(void *context, const char *path, GError **error)
+{
+    Search *search = context;
+    search->found = file_open(search->store, path, search->offset, error);
+    return search->found != NULL;
+}
+
+FileReader *hfile_open(FileStore *store, const char *key, guint64 offset, GError **error)
+{
+    Search search = {.store = store, .offset = offset};
+    hfile_search(key, try_open, &search, error);
+    return search.found;
+}
+
+static bool try_checksum(void *context, const char *path, GError **error)
+{
+    const Search *search = context;
+    return (search->deep ? file_checksum_deep : file_checksum)(search->store, path, search->out, error);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): written through the search
+bool hfile_checksum(FileStore *store, const char *key, bool deep, guint32 *crc, GError **error)
+{
+    return hfile_search(key, try_checksum, &(Search){.store = store, .deep = deep, .out = crc}, error);
+}

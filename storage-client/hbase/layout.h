@@ -1,0 +1,40 @@
+/* Where HBase keeps things under its root, and what the name of a file in a store means. */
+#pragma once
+
+#include "files/store.h"
+#include "hbase/names.h"
+
+#define SNAPSHOTS_DIRECTORY ".hbase-snapshot"
+#define WORKING_DIRECTORY SNAPSHOTS_DIRECTORY "/.tmp"
+#define LIVE_DIRECTORY "data"
+#define ARCHIVE_DIRECTORY "archive/data"
+
+/* NAMESPACE/TABLE */
+char *layout_table_path(const char *table);
+char *layout_snapshot_path(const char *snapshot);
+
+/* A name in a store: HFILE, the link [NAMESPACE=]TABLE=REGION-HFILE, or either of them followed by .PARENT, which
+ * refers to half of that file in the region PARENT. */
+typedef struct {
+    char *table;  /* for a link; otherwise NULL */
+    char *region; /* likewise */
+    char *hfile;
+    char *parent; /* for a reference; otherwise NULL */
+} StoreFileName;
+
+bool store_file_name_parse(const char *text, StoreFileName *name, GError **error);
+void store_file_name_clear(StoreFileName *name);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoreFileName, store_file_name_clear)
+char *store_file_link_name(const char *table, const char *region, const char *hfile);
+
+/* An HFile is known by its key, NAMESPACE/TABLE/REGION/FAMILY/HFILE, which is its path below any of the
+ * directories that it may lie in. This calls `use` with each such path, in the order that a file moves through
+ * them, until it gives anything but ERROR_NOT_FOUND. */
+bool hfile_search(const char *key, bool (*use)(void *context, const char *path, GError **error), void *context,
+                  GError **error);
+
+/* The path where the file now lies, or NULL. */
+char *hfile_find(FileStore *store, const char *key, FileInfo *info, GError **error);
+/* Opens the file wherever it now lies. The caller closes the reader. */
+FileReader *hfile_open(FileStore *store, const char *key, guint64 offset, GError **error);
+bool hfile_checksum(FileStore *store, const char *key, bool deep, guint32 *crc, GError **error);

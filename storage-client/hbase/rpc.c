@@ -1,0 +1,176 @@
+#include "hbase/rpc.h"
+
+#include <string.h>
+
+enum { MAX_REPLY_SIZE = 256 << 20, MAX_EARLY_REPLIES = 1024 };
+
+static const struct {
+    const char *name, *role;
+} services[] = {
+    [SERVICE_MASTER] = {"MasterService", "the master"},
+    [SERVICE_REGISTRY] = {"ClientMetaService", "the master"},
+    [SERVICE_CLIENT] = {"ClientService", "the region server"},
+    [SERVICE_ADMIN] = {"AdminService", "the region server"},
+};
+
+static const ExceptionRule exceptions[] = {
+    {"AccessDeniedException", ERROR_DENIED},
+    {"CallDroppedException", ERROR_BUSY},
+    {"CallQueueTooBigException", ERROR_BUSY},
+    {"ConstraintException", ERROR_FAILED},
+    {"CorruptedSnapshotException", ERROR_CORRUPT},
+    {"DoNotRetryIOException", ERROR_FAILED},
+    {"MasterNotRunningException", ERROR_MOVED},
+    {"MasterStoppedException", ERROR_MOVED},
+    {"NamespaceExistException", ERROR_EXISTS, "Namespace already exists: ", "!"},
+    {"NamespaceNotFoundException", ERROR_NOT_FOUND, "Unknown namespace ", "!"},
+    {"NoSuchColumnFamilyException", ERROR_NOT_FOUND},
+    {"NotServingRegionException", ERROR_MOVED},
+    {"OutOfOrderScannerNextException", ERROR_MOVED},
+    {"PatternSyntaxException", ERROR_USAGE, "The pattern is not a regular expression: "},
+    {"PleaseHoldException", ERROR_BUSY, "The master is not ready: "},
+    {"RegionMovedException", ERROR_MOVED},
+    {"RegionOpeningException", ERROR_MOVED},
+    {"RegionServerAbortedException", ERROR_MOVED},
+    {"RegionServerStoppedException", ERROR_MOVED},
+    {"RegionTooBusyException", ERROR_BUSY},
+    {"RpcThrottlingException", ERROR_BUSY},
+    {"ScannerResetException", ERROR_MOVED},
+    {"ServerNotRunningYetException", ERROR_MOVED},
+    {"SnapshotDoesNotExistException", ERROR_NOT_FOUND},
+    {"SnapshotExistsException", ERROR_EXISTS},
+    {"TableExistsException", ERROR_EXISTS, "Table already exists: ", "!"},
+    {"TableNotDisabledException", ERROR_FAILED, "Table ", " should be disabled!"},
+    {"TableNotEnabledException", ERROR_DISABLED, "Table ", " is disabled!"},
+    {"TableNotFoundException", ERROR_NOT_FOUND, "Unknown table ", "!"},
+    {"UnknownScannerException", ERROR_MOVED},
+    {"WrongRegionException", ERROR_MOVED},
+    {0},
+};
+
+struct Rpc {
+    Socket *socket;
+    int timeout_seconds;
+    guint32 next_id;
+    bool broken;
+    GHashTable *early; /* call id to the frame of a reply that overtook the awaited one */
+};
+
+void rpc_set_exception(GError **error, const char *class_name, const char *text)
+{
+    error_set_exception(error, exceptions, class_name, text);
+}
+
+Rpc *rpc_connect(const Address *server, RpcService service, const char *user, int timeout_seconds, GError **error)
+{
+    g_autoptr(Socket) socket = socket_dial(services[service].role, server, timeout_seconds, error);
+    if (!socket)
+        return NULL;
+    Pb__UserInformation who = PB__USER_INFORMATION__INIT;
+    who.effective_user = (char *)user;
+    /* A master makes a client that states no version wait for each procedure to end. */
+    Pb__VersionInfo version = PB__VERSION_INFO__INIT;
+    version.version = "2.6.0";
+    version.url = version.revision = version.user = version.date = version.src_checksum = "hbsh";
+    version.version_major = 2;
+    version.version_minor = 6;
+    Pb__ConnectionHeader header = PB__CONNECTION_HEADER__INIT;
+    header.user_info = &who;
+    header.service_name = (char *)services[service].name;
+    header.version_info = &version;
+
+    g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"HBas\x00\x50", 6);
+    guint frame = wire_begin_frame(out);
+    wire_put_message(out, &header);
+    wire_end_frame(out, frame);
+    if (!socket_send(socket, bytes_of_array(out), error))
+        return NULL;
+    Rpc *rpc = g_new(Rpc, 1);
+    *rpc = (Rpc){
+        .socket = g_steal_pointer(&socket),
+        .timeout_seconds = timeout_seconds,
+        .early = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
+    };
+    return rpc;
+}
+
+void rpc_close(Rpc *rpc)
+{
+    socket_close(rpc->socket);
+    g_hash_table_unref(rpc->early);
+    g_free(rpc);
+}
+
+bool rpc_is_usable(const Rpc *rpc)
+{
+    return !rpc->broken && !socket_has_ended(rpc->socket);
+}
+
+void rpc_set_timeout(Rpc *rpc, int seconds)
+{
+    rpc->timeout_seconds = seconds;
+    socket_set_timeout(rpc->socket, seconds);
+}
+
+bool rpc_send(Rpc *rpc, const RpcCall *call, guint32 *id, GError **error)
+{
+    Pb__RequestHeader header = PB__REQUEST_HEADER__INIT;
+    header.call_id = *id = rpc->next_id++ & G_MAXINT32;
+    header.method_name = (char *)call->method;
+    header.request_param = true;
+    header.timeout = (guint32)MIN(rpc->timeout_seconds * 1000L, G_MAXINT32);
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    guint frame = wire_begin_frame(out);
+    wire_put_delimited(out, &header);
+    wire_put_delimited(out, call->request);
+    wire_end_frame(out, frame);
+    bool sent = socket_send(rpc->socket, bytes_of_array(out), error);
+    rpc->broken |= !sent;
+    return sent;
+}
+
+static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
+{
+    void *early;
+    if (g_hash_table_steal_extended(rpc->early, GUINT_TO_POINTER(id), NULL, &early))
+        return early;
+    if (rpc->broken)
+        return fail_null(error, ERROR_LOST, "Lost the connection to %s.", socket_peer(rpc->socket));
+    for (;;) {
+        g_autoptr(GByteArray) frame = socket_receive_frame(rpc->socket, MAX_REPLY_SIZE, error);
+        if (!frame)
+            return NULL;
+        WireReader reader = {.rest = bytes_of_array(frame)};
+        pb_auto Pb__ResponseHeader *header = wire_get_delimited(&reader, &pb__response_header__descriptor);
+        if (header && header->call_id == id)
+            return g_steal_pointer(&frame);
+        /* An exception for no call is about the connection, such as a demand for Kerberos. */
+        if (header && header->exception && header->call_id > G_MAXINT32) {
+            rpc_set_exception(error, header->exception->exception_class_name, header->exception->stack_trace);
+            return NULL;
+        }
+        if (!header || header->call_id >= rpc->next_id || g_hash_table_size(rpc->early) >= MAX_EARLY_REPLIES) {
+            socket_reject_reply(rpc->socket, error);
+            return NULL;
+        }
+        g_hash_table_insert(rpc->early, GUINT_TO_POINTER(header->call_id), g_steal_pointer(&frame));
+    }
+}
+
+void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GError **error)
+{
+    g_autoptr(GByteArray) frame = receive_frame(rpc, id, error);
+    rpc->broken |= !frame;
+    if (!frame)
+        return NULL;
+    WireReader reader = {.rest = bytes_of_array(frame)};
+    pb_auto Pb__ResponseHeader *header = wire_get_delimited(&reader, &pb__response_header__descriptor);
+    if (header->exception) {
+        rpc_set_exception(error, header->exception->exception_class_name, header->exception->stack_trace);
+        return NULL;
+    }
+    void *message = wire_get_delimited(&reader, reply);
+    if (!message)
+        socket_reject_reply(rpc->socket, error);
+    return message;
+}

@@ -1,0 +1,27 @@
+# The lab's Java side: the stock jars, the JVM's flags and the helper classes.
+# shellcheck shell=bash disable=SC2154 # here, dir and home belong to the lab script
+
+jars=${XDG_CACHE_HOME:-$HOME/.cache}/hbsh/jars
+
+jvm=(java -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)
+for package in java.{io,lang,lang.reflect,nio,util,util.concurrent} sun.nio.ch jdk.internal.{misc,ref}; do
+  jvm+=(--add-opens "java.base/$package=ALL-UNNAMED")
+done
+
+server_class_path() { echo "$home/conf:$dir/classes:$jars/server/lib/*"; }
+
+fetch_jars() { # server|shell
+  local pom=$here/$1.pom.xml to=$jars/$1
+  if cmp -s "$pom" "$to/fetched.xml"; then return; fi
+  echo "lab: downloading HBase's $1 jars with Maven, into $to" >&2
+  rm -rf "$to"
+  mkdir -p "$to"
+  cp "$pom" "$to/pom.xml"
+  mvn -B -q -f "$to/pom.xml" dependency:copy-dependencies -DoutputDirectory=lib >&2
+  cp "$pom" "$to/fetched.xml"
+}
+
+compile_helpers() {
+  mkdir -p "$dir/classes"
+  javac -proc:none -nowarn -d "$dir/classes" -cp "$jars/server/lib/*" "$here"/*.java
+}
