@@ -45,15 +45,16 @@ program: $(BUILD)/hbsh $(BUILD)/hbsh.1
 	@:
 
 $(BUILD)/hbsh: $(OBJECTS)
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
+	@echo "LD $@"
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/shell/main.o,$(OBJECTS))
-	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS) -lcriterion
+	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS) -lcriterion
 
 $(BUILD)/hbsh.1: man/hbsh.1.in $(BUILD)/hbsh
-	$(BUILD)/hbsh --man-commands | sed -e '/^@COMMANDS@$$/{r /dev/stdin' -e 'd}' -e 's/@VERSION@/$(VERSION)/' $< >$@
+	@$(BUILD)/hbsh --man-commands | sed -e '/^@COMMANDS@$$/{r /dev/stdin' -e 'd}' -e 's/@VERSION@/$(VERSION)/' $< >$@
 
-$(BUILD)/obj/%.o: %.c Makefile | $(GENERATED)
+$(BUILD)/obj/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
 	@$(CC) $(FLAGS) $(WARNINGS) $(CFLAGS) -MD -MP -c -o $@ $<
@@ -63,7 +64,7 @@ $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
 
 $(BUILD)/gen/%.pb-c.c: storage-client/%.proto
 	@mkdir -p $(BUILD)/gen
-	protoc-c -Istorage-client --c_out=$(BUILD)/gen $<
+	@protoc-c -Istorage-client --c_out=$(BUILD)/gen $<
 
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
 

@@ -112,7 +112,7 @@ static json_t *preview(Export *export, GError **error)
         return NULL;
     PlanTotal total = plan_total(export->plan);
     PlanTotal missing = plan_total_in(export->plan, PLAN_MISSING);
-    g_autofree char *size = g_format_size_full(missing.bytes, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *size = text_of_size(missing.bytes);
     session_plan(export->session, "Send %zu of %zu files (%s) from %s to %s.", missing.files, total.files, size,
                  export->from->name, export->to->name);
     if (!export->is_published)
@@ -147,7 +147,7 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     if (!export || !export_check_name(export, error))
         return NULL;
     g_autofree char *consequence = g_strdup_printf("Snapshot %s in %s will be replaced.", export->name, to->name);
-    if (export->replaces && export->overwrite && !export->is_published && !session_confirm(session, to->cluster, consequence, error))
+    if (export->replaces && export->overwrite && !json_flag(args, "confirmed") && !session_confirm(session, to->cluster, consequence, error))
         return NULL;
     if (session->plan)
         return preview(export, error);

@@ -141,8 +141,8 @@ static bool check_room(const Export *export, guint64 needed, GError **error)
     /* In a dry run, the directory may not exist yet. */
     if (needed > 0 && !file_store_free_space(export->to->files, &space, error) && !error_forgive(error, ERROR_NOT_FOUND))
         return false;
-    g_autofree char *wanted = g_format_size_full(needed, G_FORMAT_SIZE_IEC_UNITS);
-    g_autofree char *free = g_format_size_full(space, G_FORMAT_SIZE_IEC_UNITS);
+    g_autofree char *wanted = text_of_size(needed);
+    g_autofree char *free = text_of_size(space);
     return needed <= space || fail(error, ERROR_NO_SPACE, "%s has room for %s, and the copy needs %s.", export->to->name, free, wanted);
 }
 

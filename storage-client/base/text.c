@@ -48,6 +48,24 @@ bool text_to_bool(const char *text, bool *value)
     return false;
 }
 
+char *text_of_size(guint64 bytes)
+{
+    g_autofree char *formatted = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
+    /* GLib writes a no-break space, which a script would not expect. */
+    GString *text = g_string_new(formatted);
+    g_string_replace(text, "\xC2\xA0", " ", 0);
+    return g_string_free(text, FALSE);
+}
+
+char *text_of_float(float number)
+{
+    for (int digits = 1;; digits++) {
+        g_autofree char *text = g_strdup_printf("%.*f", digits, number);
+        if (digits == 12 || (float)g_ascii_strtod(text, NULL) == number)
+            return g_steal_pointer(&text);
+    }
+}
+
 GRegex *text_compile_pattern(const char *pattern, GError **error)
 {
     g_autoptr(GError) cause = NULL;

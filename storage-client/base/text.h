@@ -19,6 +19,12 @@ char *text_expand_home(const char *path);
 /* Reads true, false, yes, no, on, off, 1 or 0, in any letter case. */
 bool text_to_bool(const char *text, bool *value);
 
+/* As in "1.5 GiB". */
+char *text_of_size(guint64 bytes);
+
+/* The fewest digits that read back as the same float, with at least one after the point, as Java prints it. */
+char *text_of_float(float number);
+
 /* Compiles a pattern that must match a whole name, as in HBase. */
 GRegex *text_compile_pattern(const char *pattern, GError **error);
 

@@ -1,0 +1,108 @@
+#include "commands/command.h"
+
+#include "base/text.h"
+
+const CommandGroup command_groups[] = {
+    {"general", general_commands}, {"ddl", ddl_commands},          {"namespace", namespace_commands},
+    {"dml", dml_commands},         {"tools", tool_commands},       {"snapshots", snapshot_commands},
+    {"copying", copying_commands}, {"job_control", job_commands}, {0},
+};
+
+const Command *command_find(const char *name)
+{
+    for (const CommandGroup *group = command_groups; group->name; group++) {
+        for (const Command *command = group->commands; command->name; command++) {
+            if (text_equal(command->name, name))
+                return command;
+        }
+    }
+    return NULL;
+}
+
+void command_reject(const char *name, GError **error)
+{
+    Suggestion suggestion = {.word = name};
+    for (const CommandGroup *group = command_groups; group->name; group++) {
+        for (const Command *command = group->commands; command->name; command++)
+            suggestion_consider(&suggestion, command->name);
+    }
+    error_set(error, ERROR_USAGE, "Unknown command '%.100s'.", name);
+    suggestion_offer(&suggestion, error);
+    if (!suggestion.best)
+        error_append(error, "List the commands with help.");
+}
+
+json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error)
+{
+    if (command->destroys) {
+        g_autofree char *consequence =
+            g_strdup_printf("%s '%s' cannot be undone.", command->name, json_text(args, command->params[0].name));
+        const char *at = json_text(args, "at");
+        Cluster *cluster = at && !file_is_location(at) ? session_find_cluster(session, at, error) : NULL;
+        if (*error || !session_confirm_if_protected(session, at ? cluster : session_cluster(session), consequence, error))
+            return NULL;
+    }
+    return command->run(session, args, error);
+}
+
+char *command_usage(const Command *command)
+{
+    GString *usage = g_string_new(command->name);
+    const char *separator = " ";
+    bool has_specs = false;
+    for (const Param *param = command->params; param && param->name; param++, separator = ", ") {
+        g_autofree char *name = option_spelling(param->name, false);
+        has_specs = param->type == PARAM_SPECS;
+        const char *dots = has_specs || param->list ? "..." : "";
+        if (param->optional)
+            g_string_append_printf(usage, " [%s%s%s]", param == command->params ? "" : ", ", name, dots);
+        else
+            g_string_append_printf(usage, "%s%s%s", separator, name, dots);
+    }
+    if (command->options && !has_specs)
+        g_string_append_printf(usage, " [%sOPTION => VALUE...]", command->params ? ", " : "");
+    return g_string_free(usage, FALSE);
+}
+
+const char *command_value_hint(const Param *option)
+{
+    static const char *const hints[] = {
+        [PARAM_STRING] = "TEXT",  [PARAM_TABLE] = "TABLE",     [PARAM_NAMESPACE] = "NAMESPACE", [PARAM_SNAPSHOT] = "NAME",
+        [PARAM_BYTES] = "TEXT",   [PARAM_BOOL] = "true|false", [PARAM_INT] = "N",               [PARAM_DURATION] = "SECONDS",
+        [PARAM_SIZE] = "BYTES",   [PARAM_FRACTION] = "0..1",   [PARAM_MAP] = "{...}",           [PARAM_ANY] = "VALUE",
+        [PARAM_SPECS] = "VALUE",
+    };
+    if (option->choices || option->list)
+        return option->choices ? option->choices : "[...]";
+    return hints[option->type];
+}
+
+json_t *command_fetch(Session *session, AdminOperation operation, const json_t *input, const char *key, GError **error)
+{
+    json_auto_t *result = admin_call(session_cluster(session), operation, input, error);
+    if (result && !json_object_get(result, key))
+        return fail_null(error, ERROR_FAILED, "The server's answer has no '%s'.", key);
+    return json_incref(json_object_get(result, key));
+}
+
+json_t *command_filter(const json_t *args, const json_t *items, GError **error)
+{
+    if (!items || !json_text(args, "pattern"))
+        return json_incref((json_t *)items);
+    g_autoptr(GRegex) pattern = text_compile_pattern(json_text(args, "pattern"), error);
+    json_t *matching = pattern ? json_array() : NULL;
+    json_each (item, pattern ? items : NULL) {
+        const char *name = json_is_string(item) ? json_string_value(item) : json_text(item, "name");
+        if (name && g_regex_match(pattern, name, 0, NULL))
+            json_array_append(matching, item);
+    }
+    return matching;
+}
+
+void command_render_names(GString *out, const char *heading, const json_t *names)
+{
+    g_string_append_printf(out, "%s\n", heading);
+    json_each (name, names)
+        g_string_append_printf(out, "%s\n", json_string_value(name));
+    g_string_append_printf(out, "%zu row(s)\n", json_array_size(names));
+}

@@ -1,0 +1,75 @@
+/* The table of commands. Ruby calls, argv, help, completion and the man page all come from it. */
+#pragma once
+
+#include "commands/params.h"
+#include "replication/session.h"
+
+/* What Ruby gets from a command. Like the stock shell, the prompt echoes all but the first. */
+typedef enum {
+    RETURNS_QUIETLY, /* the result */
+    RETURNS_VALUE,   /* the result */
+    RETURNS_NAMES,   /* the "name" of each of its items */
+    RETURNS_TABLE,   /* an object for the table that the command was given */
+} Returns;
+
+typedef struct {
+    const char *name;
+    const char *summary;
+    const char *details; /* optional */
+    const Param *params;
+    const Param *const *options;
+    const char *example; /* one a line */
+
+    /* Gets checked arguments, by their names. */
+    json_t *(*run)(Session *session, const json_t *args, GError **error);
+    /* Optional: the result as text. */
+    void (*render)(GString *out, const json_t *args, const json_t *result);
+    Returns returns;
+
+    /* For a command that emits items as it goes: the text before them, the text of each, and the key under which
+     * --json lists them. Without a key, --json leaves them out. */
+    const char *heading;
+    void (*render_item)(GString *out, const json_t *args, const json_t *item);
+    const char *items_key;
+
+    bool destroys;         /* a protected cluster asks for its name first */
+    bool asks;             /* the handler shows what it would replace, and asks */
+    ErrorKind aim_holds;   /* if set, the error that means that there was nothing to do */
+    bool takes_java_flags; /* argv may have -name for --name, and the -D settings of a MapReduce job */
+} Command;
+
+typedef struct {
+    const char *name;
+    const Command *commands; /* ends in {0} */
+} CommandGroup;
+
+extern const CommandGroup command_groups[]; /* ends in {0} */
+
+/* One for each folder. */
+extern const Command general_commands[], ddl_commands[], namespace_commands[], dml_commands[], tool_commands[],
+    snapshot_commands[], copying_commands[], job_commands[];
+
+const Command *command_find(const char *name);
+/* Sets the error for a name that is no command's, with a suggestion. */
+void command_reject(const char *name, GError **error);
+
+/* Asks first if need be, and runs the handler on arguments that params_bind gave. */
+json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error);
+
+/* As in: snapshot TABLE, NAME [, OPTION => VALUE...] */
+char *command_usage(const Command *command);
+/* What an option takes, such as "true|false". */
+const char *command_value_hint(const Param *option);
+
+/* For handlers: one member of an operation's result. */
+json_t *command_fetch(Session *session, AdminOperation operation, const json_t *input, const char *key, GError **error);
+/* For handlers: the items of an array, which are names or have a "name", that match args' "pattern" as a whole. */
+json_t *command_filter(const json_t *args, const json_t *items, GError **error);
+/* For renderers: a heading, a name on each line, and "N row(s)". */
+void command_render_names(GString *out, const char *heading, const json_t *names);
+
+// clang-format off
+#define TABLE_PARAM {"table", PARAM_TABLE, .complete = COMPLETE_TABLE}
+#define SNAPSHOT_PARAM {"name", PARAM_SNAPSHOT, .complete = COMPLETE_SNAPSHOT}
+#define AT_OPTION {"at", PARAM_STRING, "A cluster or a location, in place of this cluster.", COMPLETE_CLUSTER}
+// clang-format on

@@ -1,0 +1,100 @@
+/* list_regions and get_splits. */
+#include "base/text.h"
+#include "commands/ddl/ddl.h"
+
+static const struct {
+    const char *name;
+    int least_width;
+    const char *key; /* of the region; NULL for what comes from its load */
+} columns[] = {
+    {"SERVER_NAME", 12, "server"}, {"REGION_NAME", 12, "name"}, {"START_KEY", 10, "start"}, {"END_KEY", 10, "end"},
+    {"SIZE", 5}, {"REQ", 5}, {"LOCALITY", 10},
+};
+
+static double locality_of(const json_t *region)
+{
+    return json_number_value(json_object_get(json_object_get(region, "load"), "data_locality"));
+}
+
+json_t *list_regions_run(Session *session, const json_t *args, GError **error)
+{
+    const char *table = json_text(args, "table");
+    const char *state = admin_table_state(session_cluster(session), table, error);
+    if (text_equal(state, "ABSENT"))
+        return fail_null(error, ERROR_NOT_FOUND, "Unknown table %s!", table);
+    if (state && !text_equal(state, "ENABLED"))
+        return fail_null(error, ERROR_DISABLED, "Table %s must be enabled.", table);
+    json_auto_t *input = json_pack("{ss sb}", "table", table, "loads", true);
+    json_auto_t *regions = state ? command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error) : NULL;
+    const char *server = json_text(args, "server_name");
+    const json_t *threshold = json_object_get(args, "locality_threshold");
+    json_t *chosen = regions ? json_array() : NULL;
+    json_each (region, regions) {
+        if ((!server || g_str_has_prefix(json_text(region, "server"), server)) &&
+            (!threshold || locality_of(region) <= json_number_value(threshold)))
+            json_array_append(chosen, region);
+    }
+    return chosen;
+}
+
+static char *cell_text(const json_t *region, size_t column)
+{
+    const json_t *load = json_object_get(region, "load");
+    if (columns[column].key || !load)
+        return g_strdup(columns[column].key && json_text(region, columns[column].key) ? json_text(region, columns[column].key) : "");
+    if (text_equal(columns[column].name, "LOCALITY"))
+        return text_of_float((float)locality_of(region));
+    gint64 requests = json_int(load, "read_requests_count") + json_int(load, "write_requests_count");
+    return g_strdup_printf("%" G_GINT64_FORMAT, text_equal(columns[column].name, "REQ") ? requests : json_int(load, "storefile_size_mb"));
+}
+
+static void append_column(GPtrArray *lines, const json_t *regions, size_t column)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    int width = columns[column].least_width;
+    json_each (region, regions) {
+        g_ptr_array_add(cells, cell_text(region, column));
+        width = MAX(width, (int)strlen(cells->pdata[region_index]));
+    }
+    g_ptr_array_insert(cells, 0, g_strnfill((gsize)width, '-'));
+    g_ptr_array_insert(cells, 0, g_strdup(columns[column].name));
+    for (guint i = 0; i < lines->len; i++)
+        g_string_append_printf(lines->pdata[i], " %*s |", width, (char *)cells->pdata[i]);
+}
+
+void list_regions_render(GString *out, const json_t *args, const json_t *result)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new();
+    while (lines->len < json_array_size(result) + 2)
+        g_ptr_array_add(lines, g_string_new(NULL));
+    const json_t *wanted = json_object_get(args, "columns");
+    for (size_t i = 0; i < (wanted ? json_array_size(wanted) : G_N_ELEMENTS(columns)); i++) {
+        size_t column = wanted ? 0 : i;
+        while (wanted && !text_equal(columns[column].name, json_string_value(json_array_get(wanted, i))))
+            column++;
+        append_column(lines, result, column);
+    }
+    for (guint i = 0; i < lines->len; i++) {
+        g_autofree char *line = g_string_free(lines->pdata[i], FALSE);
+        g_string_append_printf(out, "%s\n", line);
+    }
+    g_string_append_printf(out, " %zu rows\n", json_array_size(result));
+}
+
+json_t *get_splits_run(Session *session, const json_t *args, GError **error)
+{
+    json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, args, "regions", error);
+    json_t *keys = regions ? json_array() : NULL;
+    json_each (region, regions) {
+        if (json_string_length(json_object_get(region, "start")) > 0)
+            json_array_append(keys, json_object_get(region, "start"));
+    }
+    return keys;
+}
+
+void get_splits_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    g_string_append_printf(out, "Total number of splits = %zu\n%s", json_array_size(result) + 1, json_array_size(result) ? "" : "\n");
+    json_each (key, result)
+        g_string_append_printf(out, "%s\n", json_string_value(key));
+}

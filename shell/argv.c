@@ -1,0 +1,233 @@
+#include "shell/argv.h"
+
+#include "base/text.h"
+#include "shell/serve.h"
+
+const char argv_usage[] = "Usage: hbsh [OPTION...]                       a prompt, or a script on standard input\n"
+                          "       hbsh [OPTION...] FILE [ARG...]         a script\n"
+                          "       hbsh [OPTION...] -e CODE [ARG...]      a script\n"
+                          "       hbsh [OPTION...] COMMAND ARG... [--option VALUE]...\n"
+                          "       hbsh [OPTION...] serve --token-file FILE [--listen HOST:PORT]\n"
+                          "\n"
+                          "  -C, --cluster CLUSTER  a name from hbsh.conf, a directory of site files, or a URL\n"
+                          "      --config FILE      the hbsh.conf to read\n"
+                          "      --json             print each result as one line of JSON\n"
+                          "      --yes              replace things without asking\n"
+                          "      --dry-run          print what would change, and change nothing\n"
+                          "  -n, --noninteractive   stop a script at every error\n"
+                          "      --keep-going       go on after every error, and exit with 1\n"
+                          "      --version\n"
+                          "\n"
+                          "List the commands with: hbsh help\n";
+
+static const Param global_options[] = {
+    {"cluster", PARAM_STRING},      {"config", PARAM_STRING},   {"json", PARAM_BOOL}, {"yes", PARAM_BOOL},     {"dry_run", PARAM_BOOL},
+    {"noninteractive", PARAM_BOOL}, {"keep_going", PARAM_BOOL}, {"help", PARAM_BOOL}, {"version", PARAM_BOOL}, {"man_commands", PARAM_BOOL},
+    {"eval", PARAM_STRING},         {0},
+};
+
+static const char *const short_options[][2] = {{"-C", "--cluster"}, {"-e", "--eval"}, {"-h", "--help"}, {"-n", "--noninteractive"}};
+
+typedef struct {
+    Invocation *invocation;
+    char *const *next;
+    json_t *options; /* the command's */
+    bool wants_help, options_ended;
+} Parser;
+
+void invocation_clear(Invocation *invocation)
+{
+    if (invocation->code)
+        g_string_free(invocation->code, TRUE);
+    json_decref(invocation->typed);
+}
+
+static void set_global(Parser *parser, const char *name, const char *value, bool on)
+{
+    Invocation *to = parser->invocation;
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {
+        {"json", &to->json},             {"yes", &to->session.assume_yes}, {"dry_run", &to->session.dry_run},
+        {"noninteractive", &to->strict}, {"keep_going", &to->keep_going},  {"help", &parser->wants_help},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
+        *flags[i].flag = text_equal(name, flags[i].name) ? on : *flags[i].flag;
+    if (text_equal(name, "cluster"))
+        to->session.cluster = value;
+    else if (text_equal(name, "config"))
+        to->session.config_file = value;
+    else if (text_equal(name, "eval"))
+        g_string_append_printf(to->code = to->code ? to->code : g_string_new(NULL), "%s\n", value);
+    else if (text_equal(name, "version"))
+        to->action = ACTION_VERSION;
+    else if (text_equal(name, "man_commands"))
+        to->action = ACTION_MAN_COMMANDS;
+}
+
+/* A hash is KEY=VALUE or JSON, and a list is A,B or JSON. */
+static json_t *parse_value(const Param *param, const char *text, GError **error)
+{
+    bool takes_hash = param->type == PARAM_MAP || param->type == PARAM_SPECS || (param->type == PARAM_ANY && !param->list);
+    if ((text[0] == '{' && takes_hash) || (text[0] == '[' && param->list)) {
+        json_error_t problem;
+        json_t *value = json_loads(text, 0, &problem);
+        return value ? value : fail_null(error, ERROR_USAGE, "%.100s is not JSON: %s. For Ruby, use -e.", text, problem.text);
+    }
+    const char *equals = strchr(text, '=');
+    if (param->type == PARAM_MAP) {
+        if (!equals)
+            return fail_null(error, ERROR_USAGE, "'%.100s' should be KEY=VALUE.", text);
+        g_autofree char *key = g_strndup(text, (gsize)(equals - text));
+        json_t *map = json_object();
+        json_object_set_new_nocheck(map, key, json_string_nocheck(equals + 1));
+        return map;
+    }
+    if (!param->list)
+        return json_string_nocheck(text);
+    json_t *list = json_array();
+    g_auto(GStrv) items = g_strsplit(text, ",", -1);
+    for (char **item = items; *item; item++)
+        json_array_append_new(list, json_string_nocheck(*item));
+    return list;
+}
+
+static bool set_option(const Parser *parser, const Param *option, const char *text, GError **error)
+{
+    json_auto_t *value = parse_value(option, text, error);
+    json_t *earlier = json_object_get(parser->options, option->name);
+    if (!value)
+        return false;
+    if (!earlier)
+        return json_object_set(parser->options, option->name, value) == 0;
+    g_autofree char *flag = option_spelling(option->name, true);
+    return json_array_extend(earlier, value) == 0 || json_object_update(earlier, value) == 0 ||
+           fail(error, ERROR_USAGE, "%s is given twice.", flag);
+}
+
+static bool reject_flag(const Parser *parser, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) groups = g_ptr_array_new();
+    const Command *command = parser->invocation->command;
+    for (const Param *const *group = command ? command->options : NULL; group && *group; group++)
+        g_ptr_array_add(groups, (void *)*group);
+    g_ptr_array_add(groups, (void *)global_options);
+    g_ptr_array_add(groups, NULL);
+    return option_reject((const Param *const *)groups->pdata, name, true, error);
+}
+
+/* Takes a flag without its hyphens. A boolean one needs no value, but may be followed by true or false. */
+static bool parse_flag(Parser *parser, const char *flag, GError **error)
+{
+    const Command *command = parser->invocation->command;
+    g_autofree char *name = g_strndup(flag, strcspn(flag, "="));
+    const Param *own = command ? option_find(command->options, name) : NULL;
+    const Param *option = own ? own : param_find(global_options, name);
+    if (!option)
+        return reject_flag(parser, name, error);
+    const char *value = strchr(flag, '=') ? strchr(flag, '=') + 1 : NULL;
+    bool value_follows = option->type != PARAM_BOOL || (own && (text_equal(*parser->next, "true") || text_equal(*parser->next, "false")));
+    if (!value && value_follows && !(value = *parser->next++))
+        return fail(error, ERROR_USAGE, "--%s needs a value.", name);
+    if (own)
+        return set_option(parser, option, value ? value : "true", error);
+    bool on = true;
+    if (option->type == PARAM_BOOL && value && !text_to_bool(value, &on))
+        return fail(error, ERROR_USAGE, "--%s takes no value.", name);
+    set_global(parser, option->name, value, on);
+    return true;
+}
+
+/* Settings for MapReduce have nothing to act on. Any other might change where the data goes. */
+static bool skip_java_setting(Parser *parser, const char *setting, GError **error)
+{
+    static const char *const harmless[] = {"mapred", "yarn.", "snapshot.export."};
+    if (!*setting && *parser->next)
+        setting = *parser->next++;
+    for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++) {
+        if (g_str_has_prefix(setting, harmless[i]))
+            return true;
+    }
+    return fail(error, ERROR_USAGE, "hbsh cannot apply -D%.*s. Put that setting in the site files.", (int)strcspn(setting, "="), setting);
+}
+
+static bool add_argument(const Parser *parser, const char *text, GError **error)
+{
+    json_t *typed = parser->invocation->typed;
+    const Param *param = parser->invocation->command->params;
+    for (size_t i = 0; param && param->name && param[1].name && i < json_array_size(typed); i++)
+        param++;
+    bool structured = param && (param->type == PARAM_MAP || param->type == PARAM_SPECS);
+    json_t *value = structured ? parse_value(param, text, error) : json_string_nocheck(text);
+    if (param && param->type == PARAM_MAP && json_object_update(json_array_get(typed, json_array_size(typed) - 1), value) == 0) {
+        json_decref(value);
+        return true;
+    }
+    return json_array_append_new(typed, value) == 0;
+}
+
+/* The first word that is no option: a command, or a script that gets all the words after it. */
+static bool choose_action(Parser *parser, const char *word, GError **error)
+{
+    Invocation *invocation = parser->invocation;
+    invocation->command = text_equal(word, serve_command.name) ? &serve_command : command_find(word);
+    if (invocation->code) {
+        invocation->command = NULL;
+        invocation->script_args = parser->next - 1;
+    } else if (!invocation->command) {
+        if (!strpbrk(word, "/.") && !g_file_test(word, G_FILE_TEST_EXISTS)) {
+            command_reject(word, error);
+            return false;
+        }
+        invocation->file = word;
+        invocation->script_args = parser->next;
+    }
+    return true;
+}
+
+static bool parse_word(Parser *parser, const char *word, GError **error)
+{
+    const Command *command = parser->invocation->command;
+    bool is_flag = !parser->options_ended && word[0] == '-' && word[1] && !g_ascii_isdigit(word[1]);
+    if (!is_flag)
+        return command ? add_argument(parser, word, error) : choose_action(parser, word, error);
+    if (text_equal(word, "--"))
+        return parser->options_ended = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(short_options); i++)
+        word = text_equal(word, short_options[i][0]) ? short_options[i][1] : word;
+    if (word[1] == '-')
+        return parse_flag(parser, word + 2, error);
+    if (!command || !command->takes_java_flags)
+        return fail(error, ERROR_USAGE, "Unknown option %.100s. Put -- before an argument that begins with a hyphen.", word);
+    return word[1] == 'D' ? skip_java_setting(parser, word + 2, error) : parse_flag(parser, word + 1, error);
+}
+
+bool argv_parse(char *const *argv, Invocation *invocation, GError **error)
+{
+    json_auto_t *options = json_object();
+    *invocation = (Invocation){.typed = json_array()};
+    Parser parser = {invocation, argv + 1, options};
+    while (!invocation->script_args && *parser.next) {
+        if (!parse_word(&parser, *parser.next++, error)) {
+            invocation->json |= g_strv_contains((const char *const *)argv, "--json");
+            return false;
+        }
+    }
+    if (invocation->code && invocation->command)
+        return fail(error, ERROR_USAGE, "Give either -e or a command.");
+    if (json_object_size(options) > 0)
+        json_array_append(invocation->typed, options);
+    if (parser.wants_help && invocation->command && invocation->command != &serve_command) {
+        json_array_clear(invocation->typed);
+        json_array_append_new(invocation->typed, json_string(invocation->command->name));
+        invocation->command = command_find("help");
+    } else if (parser.wants_help) {
+        invocation->action = ACTION_USAGE;
+    }
+    if (invocation->action == ACTION_STDIN && invocation->command)
+        invocation->action = ACTION_COMMAND;
+    else if (invocation->action == ACTION_STDIN && (invocation->code || invocation->file))
+        invocation->action = invocation->code ? ACTION_CODE : ACTION_FILE;
+    return true;
+}

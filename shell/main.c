@@ -1,0 +1,58 @@
+#include "shell/argv.h"
+#include "shell/manual.h"
+#include "shell/prompt.h"
+#include "shell/script.h"
+#include "shell/signals.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void run_ruby(Shell *shell, const Invocation *invocation)
+{
+    g_autoptr(Ruby) ruby = ruby_new(shell, invocation->script_args);
+    if (invocation->action == ACTION_CODE)
+        script_run_text(shell, ruby, "-e", invocation->code->str);
+    else if (invocation->action == ACTION_FILE)
+        script_run_file(shell, ruby, invocation->file);
+    else if (shell->interactive)
+        prompt_run(shell, ruby);
+    else
+        script_run_stdin(shell, ruby);
+}
+
+static bool run(Shell *shell, const Invocation *invocation, GError **error)
+{
+    if (invocation->action == ACTION_USAGE || invocation->action == ACTION_VERSION)
+        return fputs(invocation->action == ACTION_USAGE ? argv_usage : "hbsh " HBSH_VERSION "\n", stdout) >= 0;
+    if (invocation->action == ACTION_MAN_COMMANDS) {
+        g_autofree char *text = manual_commands();
+        return fputs(text, stdout) >= 0;
+    }
+    shell->interactive = invocation->action == ACTION_STDIN && !invocation->strict && isatty(STDIN_FILENO);
+    signals_install(shell->interactive);
+    g_autoptr(Session) session = shell->session = session_new(&invocation->session, &shell->console, error);
+    if (session && invocation->action == ACTION_COMMAND)
+        json_decref(shell_run(shell, invocation->command, invocation->typed, error));
+    else if (session)
+        run_ruby(shell, invocation);
+    return !*error;
+}
+
+int main(G_GNUC_UNUSED int argc, char **argv)
+{
+    /* Only for readline's sake: numbers and messages are the same in every locale. */
+    setlocale(LC_CTYPE, "");
+    Shell shell;
+    shell_init(&shell);
+    g_autoptr(GError) error = NULL;
+    g_auto(Invocation) invocation = {0};
+    bool parsed = argv_parse(argv, &invocation, &error);
+    shell.json = invocation.json;
+    shell.strict = invocation.strict;
+    shell.keep_going = invocation.keep_going;
+    if (parsed && (run(&shell, &invocation, &error) || !error))
+        return shell.status;
+    shell_report(&shell, invocation.command && invocation.command->summary ? invocation.command : NULL, error);
+    return error_traits(error)->exit_status;
+}

@@ -1,0 +1,171 @@
+#include "base/interrupt.h"
+#include "shell/ruby/internal.h"
+
+#include <mruby/proc.h>
+#include <stdio.h>
+#include <string.h>
+
+typedef struct mrb_parser_state Parser;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, mrb_parser_free)
+
+Ruby *ruby_new(Shell *shell, char *const *arguments)
+{
+    Ruby *ruby = g_new(Ruby, 1);
+    *ruby = (Ruby){.mrb = mrb_open(), .shell = shell};
+    ruby->mrb->ud = ruby;
+    ruby->context = mrbc_context_new(ruby->mrb);
+    ruby->context->capture_errors = true;
+    bindings_define(ruby, arguments);
+    return ruby;
+}
+
+void ruby_free(Ruby *ruby)
+{
+    mrbc_context_free(ruby->mrb, ruby->context);
+    mrb_close(ruby->mrb);
+    g_free(ruby->source_name);
+    g_free(ruby);
+}
+
+void ruby_set_source_name(Ruby *ruby, const char *name)
+{
+    g_free(ruby->source_name);
+    ruby->source_name = g_strdup(name);
+}
+
+const Command *ruby_failed_command(const Ruby *ruby)
+{
+    return ruby->failed_command;
+}
+
+static void add_place(const Ruby *ruby, size_t line, GError **error)
+{
+    if (ruby->source_name)
+        error_append(error, "(%s, line %zu)", ruby->source_name, line);
+}
+
+/* mruby counts lines in 16 bits, so it is given each statement as if from line 1. */
+static Parser *parse(Ruby *ruby, mrbc_context *context, Bytes text)
+{
+    context->lineno = 1;
+    return mrb_parse_nstring(ruby->mrb, (const char *)text.data, text.len, context);
+}
+
+static bool check_parsed(const Ruby *ruby, const Parser *parser, size_t first_line, GError **error)
+{
+    if (parser->nerr == 0)
+        return true;
+    error_set(error, ERROR_USAGE, "%s", parser->error_buffer[0].message);
+    add_place(ruby, first_line + MAX(parser->error_buffer[0].lineno, 1) - 1, error);
+    return false;
+}
+
+bool ruby_check_syntax(Ruby *ruby, const char *text, GError **error)
+{
+    mrbc_context *scratch = mrbc_context_new(ruby->mrb);
+    scratch->capture_errors = true;
+    Parser *parser = parse(ruby, scratch, bytes_of_string(text));
+    bool valid = check_parsed(ruby, parser, 1, error);
+    mrb_parser_free(parser);
+    mrbc_context_free(ruby->mrb, scratch);
+    return valid;
+}
+
+static bool is_unfinished(const Parser *parser, const char *text)
+{
+    const char *message = parser->nerr ? parser->error_buffer[0].message : "";
+    return parser->parsing_heredoc || parser->lex_strterm || strstr(message, "unexpected $end") || strstr(message, "end of file") ||
+           g_str_has_suffix(text, "\\\n") || g_str_has_suffix(text, "\\\r\n");
+}
+
+static mrb_value inspect(mrb_state *mrb, void *value)
+{
+    return mrb_inspect(mrb, *(mrb_value *)value);
+}
+
+static mrb_value message_of(mrb_state *mrb, void *exception)
+{
+    return mrb_funcall(mrb, *(mrb_value *)exception, "message", 0);
+}
+
+static char *text_from(mrb_state *mrb, mrb_protect_error_func *function, mrb_value value)
+{
+    mrb_bool raised = false;
+    mrb_value text = mrb_protect_error(mrb, function, &value, &raised);
+    return !raised && mrb_string_p(text) ? g_strndup(RSTRING_PTR(text), (gsize)RSTRING_LEN(text)) : g_strdup("?");
+}
+
+static RubyOutcome take_exception(Ruby *ruby, size_t line, GError **error)
+{
+    mrb_state *mrb = ruby->mrb;
+    mrb_value exception = mrb_obj_value(mrb->exc);
+    mrb_gc_protect(mrb, exception);
+    mrb->exc = NULL;
+    if (mrb_obj_is_kind_of(mrb, exception, mrb_class_get(mrb, "SystemExit"))) {
+        /* An error that --keep-going passed over still counts. */
+        mrb_value status = mrb_iv_get(mrb, exception, mrb_intern_lit(mrb, "@status"));
+        int wanted = mrb_integer_p(status) ? (int)(mrb_integer(status) & 0xFF) : EXIT_FAILURE;
+        ruby->shell->status = wanted ? wanted : ruby->shell->status;
+        return RUBY_EXIT;
+    }
+    g_autofree char *message = text_from(mrb, message_of, exception);
+    mrb_value kind = mrb_iv_get(mrb, exception, mrb_intern_lit(mrb, "@kind"));
+    if (mrb_string_p(kind)) {
+        g_autofree char *name = g_strndup(RSTRING_PTR(kind), (gsize)RSTRING_LEN(kind));
+        error_set(error, error_kind_named(name), "%s", message);
+    } else {
+        ruby->failed_command = NULL;
+        ruby->shell->error_is_printed = false;
+        error_set(error, ERROR_FAILED, "%s: %s", mrb_obj_classname(mrb, exception), message);
+    }
+    add_place(ruby, line, error);
+    return RUBY_FAILED;
+}
+
+static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *statement, GError **error)
+{
+    mrb_state *mrb = ruby->mrb;
+    struct RProc *code = mrb_generate_code(mrb, parser);
+    if (!code) {
+        mrb->exc = NULL;
+        error_set(error, ERROR_USAGE, "The statement is too large or too complex.");
+        add_place(ruby, statement->line, error);
+        return RUBY_FAILED;
+    }
+    /* Blocks from earlier statements share this environment, which must grow with the local variables. */
+    struct REnv *shared = mrb_vm_ci_env(mrb->c->cibase);
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wconversion"
+#pragma GCC diagnostic ignored "-Wsign-conversion"
+    if (shared && MRB_ENV_LEN(shared) < code->body.irep->nlocals)
+        MRB_ENV_SET_LEN(shared, code->body.irep->nlocals);
+#pragma GCC diagnostic pop
+    MRB_PROC_SET_TARGET_CLASS(code, mrb->object_class);
+    mrb_value value = mrb_vm_run(mrb, code, mrb_top_self(mrb), ruby->kept_locals);
+    ruby->kept_locals = code->body.irep->nlocals;
+    if (mrb->exc)
+        return take_exception(ruby, statement->line, error);
+    if (statement->echo && !mrb_nil_p(value) && !bindings_is_quiet(mrb, value)) {
+        g_autofree char *text = text_from(mrb, inspect, value);
+        printf("=> %s\n", text);
+    }
+    fflush(stdout);
+    return RUBY_DONE;
+}
+
+RubyOutcome ruby_run(Ruby *ruby, const RubyStatement *statement, GError **error)
+{
+    const char *text = (const char *)statement->text.data;
+    int arena = mrb_gc_arena_save(ruby->mrb);
+    g_autoptr(Parser) parser = parse(ruby, ruby->context, statement->text);
+    RubyOutcome outcome = RUBY_UNFINISHED;
+    ruby->failed_command = NULL;
+    ruby->shell->error_is_printed = false;
+    if (statement->is_last || !is_unfinished(parser, text)) {
+        if (statement->before_running)
+            statement->before_running(text);
+        outcome = check_parsed(ruby, parser, statement->line, error) && interrupt_check(error) ? execute(ruby, parser, statement, error) : RUBY_FAILED;
+    }
+    mrb_gc_arena_restore(ruby->mrb, arena);
+    return outcome;
+}

@@ -1,0 +1,155 @@
+#include "shell/shell.h"
+
+#include "base/interrupt.h"
+#include "shell/signals.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static void print_json(const json_t *value)
+{
+    g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(8));
+    fputs(text ? text : "null", stdout);
+}
+
+static void on_notice(Console *console, const char *text)
+{
+    fflush(stdout);
+    terminal_end_progress(&((Shell *)console)->progress);
+    terminal_say("", text);
+}
+
+static void on_progress(Console *console, const Progress *progress)
+{
+    if (progress)
+        terminal_show_progress(&((Shell *)console)->progress, progress);
+    else
+        terminal_end_progress(&((Shell *)console)->progress);
+}
+
+static char *on_ask(G_GNUC_UNUSED Console *console, const char *question)
+{
+    return terminal_ask(question);
+}
+
+/* A reader that has had enough, as head does, is no failure. */
+static bool check_output(GError **error)
+{
+    if (!ferror(stdout))
+        return true;
+    clearerr(stdout);
+    if (errno == EPIPE)
+        return fail(error, ERROR_INTERRUPTED, "%s", "");
+    return fail_errno(error, "Cannot write the output");
+}
+
+static bool is_closed_pipe(const GError *error)
+{
+    return error_is(error, ERROR_INTERRUPTED) && !*error->message;
+}
+
+static bool on_emit(Console *console, const json_t *item, GError **error)
+{
+    Shell *shell = (Shell *)console;
+    const Command *command = shell->command;
+    if (!shell->json) {
+        g_autoptr(GString) text = g_string_new(NULL);
+        command->render_item(text, shell->args, item);
+        fwrite(text->str, 1, text->len, stdout);
+    } else if (command->items_key) {
+        fputs(shell->items++ ? "," : "", stdout);
+        print_json(item);
+    }
+    return check_output(error) && interrupt_check(error);
+}
+
+void shell_init(Shell *shell)
+{
+    *shell = (Shell){.console = {on_notice, on_progress, on_ask, on_emit}};
+}
+
+static void render_plan(GString *out, const json_t *plan)
+{
+    g_string_append(out, "Dry run. This would:\n");
+    json_each (step, plan) {
+        g_autofree char *input = json_dumps(json_object_get(step, "input"), 0);
+        if (input)
+            g_string_append_printf(out, "  %s on %s: %s\n", json_text(step, "operation"), json_text(step, "cluster"), input);
+        else
+            g_string_append_printf(out, "  %s\n", json_text(step, "step"));
+    }
+}
+
+static void print_text(const Shell *shell, const json_t *result, gint64 started)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (json_array_size(shell->session->plan) > 0)
+        render_plan(text, shell->session->plan);
+    else if (shell->command->render)
+        shell->command->render(text, shell->args, result);
+    if (shell->command != command_find("help"))
+        g_string_append_printf(text, "Took %.4f seconds\n", (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
+    fwrite(text->str, 1, text->len, stdout);
+}
+
+/* A streamed document has its items first, and then the members of the result or of the error. */
+static void print_document(const Shell *shell, json_t *document, bool streamed)
+{
+    const json_t *plan = shell->session->plan;
+    json_auto_t *planned = json_array_size(plan) > 0 ? json_pack("{sb sO}", "dry_run", true, "plan", plan) : NULL;
+    json_object_update(planned, document);
+    if (streamed) {
+        g_autofree char *members = json_dumps(document, JSON_COMPACT | JSON_EMBED);
+        printf("],%s}", members);
+    } else {
+        print_json(planned ? planned : document);
+    }
+    putchar('\n');
+}
+
+json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GError **error)
+{
+    gint64 started = g_get_monotonic_time();
+    json_array_clear(shell->session->plan);
+    json_auto_t *args = params_bind(command->params, command->options, typed, error);
+    shell->command = command;
+    shell->args = args;
+    shell->items = 0;
+    bool streamed = args && shell->json && command->items_key;
+    if (streamed)
+        printf("{\"%s\":[", command->items_key);
+    else if (args && !shell->json && command->heading)
+        fputs(command->heading, stdout);
+
+    signals_set_busy(true);
+    json_auto_t *result = args ? command_run(command, shell->session, args, error) : NULL;
+    signals_set_busy(false);
+    json_auto_t *document = result ? json_incref(result) : json_of_error(*error);
+    if (shell->json)
+        print_document(shell, document, streamed);
+    else if (result)
+        print_text(shell, result, started);
+    shell->error_is_printed = shell->json && !result;
+    fflush(stdout);
+    if (result)
+        check_output(error);
+    if (!is_closed_pipe(*error))
+        return *error ? NULL : json_incref(result);
+    g_clear_error(error);
+    return result ? json_incref(result) : json_null();
+}
+
+void shell_report(Shell *shell, const Command *command, const GError *error)
+{
+    if (shell->json && !shell->error_is_printed) {
+        json_auto_t *document = json_of_error(error);
+        print_json(document);
+        putchar('\n');
+    }
+    shell->error_is_printed = false;
+    fflush(stdout);
+    terminal_end_progress(&shell->progress);
+    terminal_say("ERROR: ", error->message);
+    if (command && error_is(error, ERROR_USAGE))
+        fprintf(stderr, "For usage try 'help \"%s\"'\n", command->name);
+}
