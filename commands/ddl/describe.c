@@ -67,6 +67,8 @@ void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
     /* A table's attributes are sorted, while a family's keep the server's order. */
     g_autofree char *text = json_dumps(json_object_get(result, "attributes"), JSON_SORT_KEYS);
     json_auto_t *sorted = json_pack("{so*}", "attributes", text ? json_loads(text, 0, NULL) : NULL);
+    if (text_equal(json_text(json_object_get(sorted, "attributes"), "IS_META"), "false"))
+        json_object_del(json_object_get(sorted, "attributes"), "IS_META");
     g_autoptr(GString) attributes = g_string_new(NULL);
     append_attributes(attributes, sorted, table_keywords);
     g_string_append_printf(out, "Table %s is %s\n%s", table, text_equal(json_text(result, "state"), "ENABLED") ? "ENABLED" : "DISABLED", table);

@@ -71,9 +71,12 @@ KnownHosts *known_hosts_load(LIBSSH2_SESSION *session, const SshTarget *target)
     read_file(known, known->path);
     if (!target->known_hosts)
         read_file(known, "/etc/ssh/ssh_known_hosts");
-    if (known->types->len)
-        libssh2_session_method_pref(session, LIBSSH2_METHOD_HOSTKEY, known->types->str);
     return known;
+}
+
+const char *known_hosts_types(const KnownHosts *known)
+{
+    return known->types->str;
 }
 
 void known_hosts_free(KnownHosts *known)

@@ -9,6 +9,25 @@
 static const char CIPHERS[] = "aes128-ctr,aes256-ctr,chacha20-poly1305@openssh.com,aes128-gcm@openssh.com,"
                               "aes256-gcm@openssh.com,aes192-ctr";
 
+/* libssh2 1.10 corrupts a list from which it has to drop a name, so it is given only those that it knows. */
+static void prefer(LIBSSH2_SESSION *session, int method, const char *names)
+{
+    const char **supported = NULL;
+    int count = libssh2_session_supported_algs(session, method, &supported);
+    g_auto(GStrv) wanted = g_strsplit(names, ",", -1);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (char **name = wanted; *name; name++) {
+        for (int i = 0; i < count; i++) {
+            if (text_equal(supported[i], *name))
+                g_string_append_printf(list, "%s%s", list->len ? "," : "", *name);
+        }
+    }
+    if (count > 0)
+        libssh2_free(session, (void *)supported);
+    if (list->len > 0)
+        libssh2_session_method_pref(session, method, list->str);
+}
+
 bool ssh_fail(Ssh *ssh, GError **error)
 {
     char *message;
@@ -84,10 +103,11 @@ Ssh *ssh_connect(const SshTarget *target, GError **error)
     g_autoptr(Ssh) ssh = g_new(Ssh, 1);
     *ssh = (Ssh){socket, libssh2_session_init()};
     libssh2_session_set_timeout(ssh->session, target->timeout_seconds * 1000L);
-    libssh2_session_method_pref(ssh->session, LIBSSH2_METHOD_CRYPT_CS, CIPHERS);
-    libssh2_session_method_pref(ssh->session, LIBSSH2_METHOD_CRYPT_SC, CIPHERS);
+    prefer(ssh->session, LIBSSH2_METHOD_CRYPT_CS, CIPHERS);
+    prefer(ssh->session, LIBSSH2_METHOD_CRYPT_SC, CIPHERS);
 
     g_autoptr(KnownHosts) known = known_hosts_load(ssh->session, target);
+    prefer(ssh->session, LIBSSH2_METHOD_HOSTKEY, known_hosts_types(known));
     if (libssh2_session_handshake(ssh->session, socket_descriptor(socket)) != 0) {
         ssh_fail(ssh, error);
         return NULL;

@@ -28,6 +28,10 @@ public final class FileChecks {
         }
     }
 
+    public void touch(String path) throws IOException {
+        fs.create(new Path(path)).close();
+    }
+
     /** Lists everything below a directory: path, size or "dir", owner, group and mode. */
     public List<String> files(String directory) throws IOException {
         List<String> lines = new ArrayList<>();

@@ -14,13 +14,14 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 /**
  * Keeps one stock client running, so that a check costs no JVM start.
  *
- * <p>A request is a line of tab-separated words: the lab's token, a public method of TableChecks or FileChecks, and
+ * <p>A request is a line of tab-separated words: the lab's token, a public method of one of the Checks classes, and
  * its arguments. The reply is "ok" or "failed" on one line, then the result.
  */
 public final class Judge {
     public static void main(String[] args) throws Exception {
         String token = Files.readString(Paths.get(System.getProperty("lab.dir"), "token")).trim();
-        Object[] checks = {new TableChecks(HBaseConfiguration.create()), new FileChecks(HBaseConfiguration.create())};
+        Object[] checks = {new TableChecks(HBaseConfiguration.create()), new FileChecks(HBaseConfiguration.create()),
+ new ProtocolChecks()};
         try (ServerSocket server = new ServerSocket(Integer.parseInt(args[0]), 50, InetAddress.getLoopbackAddress())) {
             System.out.println("Judge is ready");
             while (true) {

@@ -189,8 +189,18 @@ public final class TableChecks {
         admin.enableTable(name(table));
     }
 
-    public boolean runCleaner() throws IOException {
-        return admin.runCleanerChore();
+    public void putWide(String table, String row, String columns, String size) throws IOException {
+        try (BufferedMutator mutator = connection.getBufferedMutator(name(table))) {
+            for (int i = 0; i < Integer.parseInt(columns); i++) {
+                mutator.mutate(new Put(Bytes.toBytes(row))
+                                   .addColumn(Bytes.toBytes("f"), Bytes.toBytes("q" + i),
+                                              Bytes.toBytes("x".repeat(Integer.parseInt(size)))));
+            }
+        }
+    }
+
+    public void compactionSwitch(String on) throws IOException {
+        admin.compactionSwitch(Boolean.parseBoolean(on), List.of());
     }
 
     /** Drops the tables and snapshots whose names contain the text. */

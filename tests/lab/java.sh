@@ -24,4 +24,6 @@ fetch_jars() { # server|shell
 compile_helpers() {
   mkdir -p "$dir/classes"
   javac -proc:none -nowarn -d "$dir/classes" -cp "$jars/server/lib/*" "$here"/*.java
+  mkdir -p "$dir/source/conf"
+  mv "$dir/classes/OnlyOnSource.class" "$dir/source/conf"
 }

@@ -1,0 +1,1 @@
+"""Drives the lab and hbsh, for the integration tests and the benchmarks."""

@@ -1,0 +1,52 @@
+"""Fixtures. A test that takes `route` runs twice: in process, and through `hbsh serve`."""
+
+import itertools
+import os
+
+import pytest
+from support import Hbsh, Route
+
+from harness import lab
+
+numbers = itertools.count(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def clusters():
+    with lab.running("test"):
+        yield
+        for log in (lab.DIRECTORY / "log").glob("*-serve.log"):
+            assert "Sanitizer" not in log.read_text() and "runtime error" not in log.read_text()
+
+
+@pytest.fixture
+def home(tmp_path):
+    path = tmp_path / "home"
+    path.mkdir()
+    return path
+
+
+@pytest.fixture
+def direct(home):
+    both = Route(Hbsh("source", home), Hbsh("target", home))
+    yield both
+    both.end_processes()
+
+
+@pytest.fixture(params=["direct", "rest"])
+def route(request, home):
+    suffix = "-rest" if request.param == "rest" else ""
+    both = Route(Hbsh("source" + suffix, home), Hbsh("target" + suffix, home))
+    yield both
+    both.end_processes()
+
+
+@pytest.fixture
+def name():
+    """A new name. The tables and snapshots whose names contain it are dropped afterwards."""
+    text = f"t{os.getpid() % 1000}x{next(numbers):03}"
+    yield text
+    for fault in (lab.DIRECTORY / "faults").iterdir():
+        fault.unlink()
+    for cluster in (lab.SOURCE, lab.TARGET):
+        cluster.judge("dropAll", text)

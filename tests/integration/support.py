@@ -1,0 +1,193 @@
+"""Runs hbsh as a user would, and sets up the tables that many tests need."""
+
+import json
+import os
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import lab
+from harness.lab import SOURCE, wait_until
+
+SANITIZER_STATUS = 99
+
+
+@dataclass
+class Result:
+    status: int
+    out: str
+    err: str
+
+
+class Process(subprocess.Popen):
+    def finish(self, status=0, stdin=None):
+        out, err = self.communicate(stdin, timeout=240)
+        result = Result(self.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
+        assert "CRITICAL" not in result.err and result.status != SANITIZER_STATUS, result.err
+        assert status is None or result.status == status, result.err
+        return result
+
+
+class Hbsh:
+    """hbsh on one cluster, with a home directory of its own and no terminal."""
+
+    def __init__(self, cluster, home, config=lab.CONFIG):
+        self.cluster, self.home, self.started = cluster, home, []
+        self.env = {
+            "PATH": os.environ["PATH"],
+            "HOME": str(home),
+            "TZ": "UTC",
+            "LANG": "C.UTF-8",
+            "HBSH_CONFIG": str(config),
+            "HBSH_CLUSTER": cluster,
+            "G_SLICE": "always-malloc",
+            "ASAN_OPTIONS": f"exitcode={SANITIZER_STATUS}",
+            "UBSAN_OPTIONS": f"exitcode={SANITIZER_STATUS}:print_stacktrace=1",
+        }
+
+    def configured(self, text, cluster=None):
+        """The same, with more lines at the end of hbsh.conf. A section that is repeated is added to."""
+        path = self.home / f"hbsh-{len(list(self.home.iterdir()))}.conf"
+        path.write_text(lab.CONFIG.read_text() + text + "\n")
+        other = Hbsh(cluster or self.cluster, self.home, path)
+        other.started = self.started
+        return other
+
+    def start(self, *args, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        self.started.append(Process([lab.HBSH, *map(str, args)], env=self.env, **{**pipes, **options}))
+        return self.started[-1]
+
+    def __call__(self, *args, status=0, stdin=None):
+        return self.start(*args).finish(status, stdin.encode() if isinstance(stdin, str) else stdin)
+
+    def ruby(self, code, *args, status=0):
+        return self(*args, "-e", code, status=status)
+
+    def json(self, *args, status=0):
+        (line,) = self("--json", *args, status=status).out.splitlines()
+        return json.loads(line)
+
+    def error(self, *args, status=1):
+        return self.json(*args, status=status)["error"]["message"]
+
+    def open_jobs(self, table, *args):
+        return [job for job in self.json("jobs", *args) if job.get("table") == table and not job["ended"]]
+
+
+@dataclass
+class Route:
+    source: Hbsh
+    target: Hbsh
+
+    def copy(self, table, *args):
+        return ("copy_table", table, "--to", self.target.cluster, *args)
+
+    def end_processes(self):
+        for process in self.source.started + self.target.started:
+            process.kill()
+            process.wait()
+
+
+def make_table(hbsh, table, rows=200, size=100, regions=4, spec="'f'", cluster=SOURCE):
+    splits = f", {{NUMREGIONS => {regions}, SPLITALGO => 'HexStringSplit'}}" if regions > 1 else ""
+    hbsh.ruby(f"create '{table}', {spec}{splits}", "-n")
+    cluster.judge("fill", table, 0, rows, size)
+
+
+def make_snapshot(hbsh, table, **options):
+    """Makes a table and a snapshot of the same name, and gives the digest of its cells."""
+    make_table(hbsh, table, **options)
+    hbsh("snapshot", table, table)
+    return SOURCE.digest(table)
+
+
+def outlast_cleaner(cluster):
+    """Returns once the cleaner has taken an unwanted file that is newer than everything else in the archive."""
+    path = f"/hbase/archive/data/default/bait/{'0' * 32}/f/{time.monotonic_ns():x}"
+    cluster.judge("touch", path)
+    wait_until(lambda: cluster.judge("exists", path) == ["false"])
+
+
+def lasting_digest(cluster, table):
+    """Open regions go on reading deleted files, so this lets the cleaner run and reopens the table first."""
+    outlast_cleaner(cluster)
+    cluster.judge("reopen", table)
+    return cluster.digest(table)
+
+
+def clone_digest(cluster, snapshot):
+    clone = f"{snapshot}_clone{time.monotonic_ns() % 10000}"
+    outlast_cleaner(cluster)
+    cluster.judge("cloneSnapshot", snapshot, clone)
+    return cluster.digest(clone)
+
+
+@contextmanager
+def fault(table, kind):
+    """See Faults.java. The table needs that coprocessor."""
+    path = lab.DIRECTORY / "faults" / f"{table}.{kind}"
+    path.touch()
+    try:
+        yield
+    finally:
+        path.unlink()
+
+
+@contextmanager
+def in_background(action):
+    """Repeats an action on the stock client, which may fail, and gives a list that grows with each success."""
+    stop, successes = threading.Event(), []
+
+    def repeat():
+        while not stop.wait(0.05):
+            with suppress(lab.JudgeError):
+                successes.append(action())
+
+    thread = threading.Thread(target=repeat)
+    thread.start()
+    try:
+        yield successes
+    finally:
+        stop.set()
+        thread.join()
+
+
+@contextmanager
+def scripted_peer(reply):
+    """Gives the port of a server that sends the reply to whoever connects, and then nothing."""
+    connections = []
+
+    def serve():
+        with suppress(OSError):
+            while True:
+                connections.append(listener.accept()[0])
+                connections[-1].sendall(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=serve, daemon=True).start()
+        yield listener.getsockname()[1]
+        listener.shutdown(socket.SHUT_RDWR)
+    for connection in connections:
+        connection.close()
+
+
+@contextmanager
+def closed_port():
+    """Gives a port that is ours, and on which nothing listens."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+def hfiles(root: Path):
+    return sorted(path for path in (root / "archive").rglob("*") if path.is_file() and not path.name.startswith("."))
+
+
+def staged_bytes(cluster, table):
+    """HDFS counts only a file's finished blocks."""
+    return sum(cluster.files(f"/hbase/.hbsh/staging/default/{table}").values())

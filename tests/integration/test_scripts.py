@@ -1,0 +1,148 @@
+"""The ways in, and the exit status."""
+
+import json
+import signal
+import subprocess
+
+import pytest
+from support import make_table
+
+from harness import lab
+from harness.lab import SOURCE
+
+
+def test_a_file_stdin_and_code_run_the_same_script(route, tmp_path):
+    script = "names = list_namespace(\n  'hb.*')\n  .map { |n| n.upcase }\nputs \"got #{names.first} #{ARGV.size}\"\n"
+    (tmp_path / "plain.rb").write_text(script)
+    saved_on_windows = b"\xef\xbb\xbf" + script.replace("\n", "\r\n").rstrip().encode()
+    (tmp_path / "windows.rb").write_bytes(saved_on_windows)
+    assert "got HBASE 2\n" in route.source(tmp_path / "plain.rb", "a", "--b").out
+    for result in (route.source(tmp_path / "windows.rb"), route.source(stdin=saved_on_windows), route.source.ruby(script)):
+        assert "NAMESPACE\nhbase\n1 row(s)\n" in result.out and "got HBASE 0\n" in result.out
+
+
+def test_statements_share_locals_blocks_and_table_objects(direct, name):
+    script = f"""
+t = create '{name}', 'f'
+n = 0
+add = lambda {{ |row| t.put row, 'f:q', ENV['TZ']; n += 1 }}
+a, b, c, d = 1, 2, 3, 4
+%w[x y].each do |row|
+  add.call(row)
+end
+text = <<END
+  two
+END
+begin
+  scan 'absent'
+rescue => e
+  puts "#{{n}} #{{t.count}} #{{d}} #{{text.strip}} #{{e.kind}} #{{e.message}}"
+end
+exit 7
+puts 'not reached'
+"""
+    assert direct.source(stdin=script, status=7).out.endswith("2 2 4 two not_found Unknown table absent!\n")
+
+
+def test_a_script_stops_at_its_first_error_unless_the_aim_already_holds(route, name):
+    script = f"disable '{name}'\ndrop '{name}'\ncreate '{name}', 'f'\ncreate '{name}', 'f'\nputs 'on'\nenable 'absent'\nputs 'end'"
+    result = route.source(stdin=script, status=1)
+    assert "on\n" in result.out and "end\n" not in result.out
+    assert result.err.count("ERROR: ") == 4 and result.err.endswith("does not exist. (stdin, line 6)\n")
+    assert "on\n" not in route.source("-n", stdin=script, status=1).out
+    assert route.source("--keep-going", stdin=script + "\nnil.x\nputs 'last'\nexit", status=1).out.endswith("end\nlast\n")
+    assert route.source(stdin="drop 'absent'\nexit").status == 0
+
+
+def test_a_syntax_error_stops_a_script_before_anything_runs(direct, name):
+    assert "(-e, line 3)" in direct.source.ruby(f"create '{name}', 'f'\n\nlist )", status=2).err
+    assert SOURCE.state(name) == "absent"
+    assert "syntax error" in direct.source(stdin="if true\n", status=2).err
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["lsit"], "Did you mean list?"),
+        (["-e", "copy_tabel 't'"], "Did you mean copy_table?"),
+        (["-e", "snapshot 't', 's', SKIP_FLUSHH => true"], "Did you mean SKIP_FLUSH?"),
+        (["-e", "snapshot 't', 's', TO => 'x'"], "Unknown option TO."),
+        (["-e", "put 't', MY_ROW, 'f:q', 1"], "MY_ROW"),
+        (["-e", "a = []; a << a; list a"], "nested"),
+        (["snapshot", "t", "s", "--skip-flus"], "Did you mean --skip-flush?"),
+        (["snapshot", "t", "s", "--quiesce", "balance"], "Did you mean balancer?"),
+        (["snapshot", "t"], "The name is missing."),
+        (["copy_table", "t"], "The option TO is missing."),
+        (["copy_table", "t", "--to"], "--to needs a value."),
+        (["copy_table", "t", "--to", "targte"], "Did you mean target?"),
+        (["exists", "a", "b"], "too many arguments"),
+        (["--dry-rn", "list"], "Did you mean --dry-run?"),
+        (["list_snapshots", "("], "regular expression"),
+        (["help", "creat"], "Did you mean create?"),
+        (["--config", "/nonexistent", "list"], "No such file"),
+        (["./absent.rb"], "Cannot read the script"),
+    ],
+)
+def test_mistakes_exit_with_2_and_a_suggestion(direct, args, message):
+    assert message in direct.source.error(*args, status=2)
+
+
+def test_json_is_one_document_for_each_command(route, name):
+    make_table(route.source, name, rows=2)
+    out = route.source.ruby(f"exists '{name}'; scan '{name}'; count '{name}', 1; scan 'absent'", "--json", status=1).out
+    exists, scan, count, failed = map(json.loads, out.splitlines())
+    assert (exists, len(scan["rows"]), count) == (True, 2, 2)
+    assert failed == {"rows": [], "error": {"kind": "not_found", "message": "Unknown table absent!"}}
+
+
+def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(direct, name):
+    make_table(direct.source, name, rows=2000, size=500)
+    process = direct.source.start("scan", name)
+    process.stdout.readline()
+    process.stdout.close()
+    assert (process.wait(), process.stderr.read()) == (0, b"")
+    with open("/dev/full", "wb") as full:
+        process = direct.source.start("scan", name, stdout=full)
+    assert process.wait() == 1 and b"No space left" in process.stderr.read()
+
+
+def test_long_scripts_and_long_statements_run(direct):
+    script = "n = 0\n" + "".join(f"n += '{i}'.size\n" for i in range(70000)) + "a = [\n" + "1,\n" * 30000 + "]\n"
+    assert direct.source("--json", stdin=script + "puts n + a.size\nnil.x", status=1).out.startswith("368890\n")
+
+
+def test_sigterm_ends_a_script(direct):
+    process = direct.source.start("-e", "puts 'up'; begin; sleep 100; rescue => e; end; puts 'on'")
+    process.stdout.readline()
+    process.send_signal(signal.SIGTERM)
+    result = process.finish(None)
+    assert result.status in (1, -signal.SIGTERM) and result.out == ""
+
+
+def test_a_cluster_may_be_a_directory_a_url_or_come_from_the_environment(direct, home):
+    hbsh = direct.source
+    wanted = hbsh.json("status")["id"]
+    (home / "empty.conf").touch()
+    del hbsh.env["HBSH_CLUSTER"]
+    hbsh.env |= {"HBSH_CONFIG": str(home / "empty.conf"), "HBSH_TOKEN_FILE": str(lab.DIRECTORY / "token")}
+    hbsh.env["HBASE_CONF_DIR"] = str(lab.TARGET.conf)
+    assert hbsh.json("-C", SOURCE.conf, "status")["id"] == hbsh.json("-C", SOURCE.rest, "status")["id"] == wanted
+    assert hbsh.json("status")["id"] == hbsh.json("-C", lab.TARGET.rest, "status")["id"] != wanted
+
+
+def test_zookeeper_finds_the_master_and_meta_past_a_member_that_is_down(direct, tmp_path):
+    quorum = f"localhost:{SOURCE.base_port + 2},\n localhost:${{port}}"
+    (tmp_path / "hbase-site.xml").write_text(
+        f"<configuration><property><name>hbase.zookeeper.quorum</name><value>{quorum}</value></property>"
+        f"<property><name>port</name><value>{SOURCE.base_port + 1}</value></property></configuration>"
+    )
+    assert direct.source.json("-C", tmp_path, "list_namespace", "hbase") == ["hbase"]
+    assert direct.source.json("-C", tmp_path, "get", "hbase:namespace", "default")["cells"]
+
+
+def test_make_install_lays_out_the_program_and_its_manual(tmp_path):
+    subprocess.run(["make", "-s", "-C", lab.TOP, "install", f"DESTDIR={tmp_path}", "PREFIX=/opt/h"], check=True)
+    installed = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file())
+    assert installed == ["opt/h/bin/hbsh", "opt/h/share/man/man1/hbsh.1", "opt/h/share/man/man5/hbsh.conf.5"]
+    assert "copy_table TABLE" in (tmp_path / installed[1]).read_text()
+    assert subprocess.check_output([tmp_path / installed[0], "--version"]).startswith(b"hbsh ")
