@@ -42,7 +42,9 @@ static json_t *alter(Session *session, const json_t *args, GError **error)
         !admin_do(cluster, ADMIN_MODIFY_TABLE, json_pack("{ss sO}", "table", table, "schema", schema), error))
         return NULL;
     json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error);
-    return regions ? json_pack("{ss sI}", "table", table, "regions", (json_int_t)json_array_size(regions)) : NULL;
+    const char *replicas = json_text(json_object_get(schema, "attributes"), "REGION_REPLICATION");
+    json_int_t count = (json_int_t)json_array_size(regions) * (replicas ? (guint16)g_ascii_strtoll(replicas, NULL, 10) : 1);
+    return regions ? json_pack("{ss sI}", "table", table, "regions", count) : NULL;
 }
 
 static void render_alter(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)

@@ -66,6 +66,10 @@ json_t *handle_snapshot_progress(HBase *hbase, const json_t *input, GError **err
     request.snapshot = &description;
     RpcCall call = {"IsSnapshotDone", &request, &pb__is_snapshot_done_response__descriptor};
     pb_auto Pb__IsSnapshotDoneResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    /* The master's cleaner pauses until the master forgets the snapshot, which it does when asked after the end. */
+    g_autoptr(GError) ignored = NULL;
+    if (reply && reply->done)
+        wire_free_message(hbase_call_master(hbase, &call, EFFECT_READS, &ignored));
     return reply ? json_pack("{sb}", "done", reply->done) : NULL;
 }
 

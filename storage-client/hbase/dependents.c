@@ -80,6 +80,6 @@ bool dependents_check_none(const json_t *tables, const char *snapshot, GError **
     return json_array_size(tables) == 0 ||
            fail(error, ERROR_FAILED,
                 "Table %s would lose data: it reads files of a split or merge that only snapshot %s keeps. "
-                "Enable and major_compact it first.",
+                "Enable and major_compact it, and allow two minutes for the old files to go.",
                 json_string_value(json_array_get(tables, 0)), snapshot);
 }

@@ -50,3 +50,8 @@ def name():
         fault.unlink()
     for cluster in (lab.SOURCE, lab.TARGET):
         cluster.judge("dropAll", text)
+
+
+def pytest_collection_modifyitems(items):
+    """Outages go last, since they leave the clusters slow for a while."""
+    items.sort(key=lambda item: item.path.name == "test_outages.py")

@@ -1,5 +1,6 @@
 """copy_table between the two clusters, and the jobs that it leaves when it is cut off."""
 
+import re
 import signal
 
 import pytest
@@ -10,7 +11,7 @@ from harness.lab import SOURCE, TARGET, wait_until
 
 
 def is_tidy(route, name):
-    leftovers = TARGET.files(f"/hbase/.hbsh/staging/default/{name}"), TARGET.files("/hbase/.hbase-snapshot/.tmp")
+    leftovers = TARGET.files(f"/hbase/.hbsh/staging/default/{name}"), TARGET.files("/snapshot-work")
     return (SOURCE.snapshots(name), route.source.open_jobs(name), route.target.open_jobs(name), leftovers) == ({}, [], [], ({}, {}))
 
 
@@ -56,11 +57,12 @@ def test_copies_follow_splits_and_merges_and_leave_no_references(route, name):
     SOURCE.judge("compactionSwitch", "false")
     try:
         route.source("alter", name, "--compaction-enabled")
-        result = route.source.json(*route.copy(name, "--yes"))
+        route.source(*route.copy(name, "--yes"))
     finally:
         SOURCE.judge("compactionSwitch", "true")
-    assert list(TARGET.snapshots(f"hbsh-copy-{name}")) == [result["snapshot"]]
-    route.target("delete_snapshot", result["snapshot"])
+    wait_until(lambda: not [path for path in TARGET.files(f"/hbase/data/default/{name}") if re.search(r"=.*\.\w{32}$", path)])
+    for snapshot in TARGET.snapshots(name):
+        route.target("delete_snapshot", snapshot)
     assert lasting_digest(TARGET, name) == SOURCE.digest(name)
 
 

@@ -24,8 +24,11 @@ write_cluster_settings() {
       hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40)
     case $cluster in
       source) hdfs+=(dfs.blocksize=2m) ;;
-      # The target takes snapshots as servers before 2.6 do, so that both ways are tested.
-      target) hdfs+=(dfs.blocksize=3m) hbase+=(hbase.snapshot.procedure.enabled=false) ;;
+      target)
+        # It takes snapshots as servers before 2.6 do, and elsewhere, so that both ways of each are tested.
+        hbase+=(hbase.snapshot.procedure.enabled=false "hbase.snapshot.working.dir=$namenode/snapshot-work")
+        hdfs+=(dfs.blocksize=3m dfs.namenode.lease-hard-limit-sec=40)
+        ;;
     esac
   fi
   # The HDFS jar has no web pages, but its daemons insist on their folders.

@@ -1,0 +1,28 @@
+import os
+import sys
+
+from bench import exports, memory, sftp, start
+from bench.measure import WORK
+from harness import lab
+
+CASES = {
+    "start": start.run,
+    "export": exports.large,
+    "local": exports.local,
+    "sftp": sftp.run,
+    "small": exports.small,
+    "memory": memory.run,
+}
+
+
+def main(names: list[str]) -> None:
+    if unknown := set(names) - set(CASES):
+        sys.exit(f"No such case: {' '.join(unknown)}. The cases are: {' '.join(CASES)}")
+    os.environ |= {"HBSH_CONFIG": str(lab.CONFIG), "HBSH_CLUSTER": "source", "XDG_STATE_HOME": str(WORK / "state")}
+    with lab.running("stock"):
+        print(f"{'Work':44}{'hbsh':>11}{'peer':>11}{'ratio':>8}{'target':>8}  peer", flush=True)
+        for name in names or CASES:
+            CASES[name]()
+
+
+main(sys.argv[1:])

@@ -1,0 +1,46 @@
+"""Timing, and the lines of the report."""
+
+import os
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Sequence
+
+from harness import lab
+
+WORK = lab.DIRECTORY / "backup"
+
+Words = Sequence[object]
+
+
+def hbsh(*args: object) -> list[object]:
+    return [lab.HBSH, *args]
+
+
+def run(command: Words, stdin: str = "") -> str:
+    done = subprocess.run(list(map(str, command)), input=stdin, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"{command} failed: {done.stderr[-2000:]}")
+    return done.stdout
+
+
+def seconds(action: Callable[[], object], runs: int, before: Callable[[], object] = lambda: None) -> float:
+    """The median of several runs. Each starts with no writes of the one before still on their way to disk."""
+    times = []
+    for _ in range(runs):
+        before()
+        os.sync()
+        started = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def report(work: str, ours: float, theirs: float, target: float, peer: str) -> None:
+    ratio = theirs / ours
+    verdict = "" if ratio >= target else "  MISSED"
+    print(f"{work:44}{ours:9.4f} s{theirs:9.3f} s{ratio:7.1f}x{target:7g}x  {peer}{verdict}", flush=True)
+
+
+def note(work: str, figure: str) -> None:
+    print(f"{work:44}{figure:>11}", flush=True)

@@ -1,0 +1,32 @@
+"""Start, connect and list."""
+
+import os
+import pty
+import subprocess
+
+from bench import measure
+from bench.measure import hbsh, report, seconds
+from harness import lab
+
+
+def at_the_prompt() -> None:
+    ours, theirs = pty.openpty()
+    os.write(ours, b"list\nexit\n")
+    subprocess.run([lab.HBSH], stdin=theirs, stdout=theirs, stderr=theirs, check=True)
+    if b"row(s)" not in os.read(ours, 1 << 16):
+        raise RuntimeError("the prompt did not list the tables")
+    os.close(ours)
+    os.close(theirs)
+
+
+def run() -> None:
+    stock_shell = lab.SOURCE.command("shell", "-n")
+    measure.run(stock_shell, "list\n")
+    stock = seconds(lambda: measure.run(stock_shell, "list\n"), 5)
+    for way, action in {
+        "argv": lambda: measure.run(hbsh("list")),
+        "stdin": lambda: measure.run(hbsh("-n"), "list\n"),
+        "prompt": at_the_prompt,
+        "REST": lambda: measure.run(hbsh("-C", "source-rest", "list")),
+    }.items():
+        report(f"start, connect and list: {way}", seconds(action, 51), stock, 300, "hbase shell")

@@ -1,0 +1,59 @@
+"""Host keys and user keys, against a real sshd."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from harness import lab
+from harness.lab import wait_until
+
+SSH = lab.DIRECTORY / "ssh"
+HOST = f"[127.0.0.1]:{lab.FIRST_PORT + 222}"
+
+
+def key_of(name):
+    return " ".join((SSH / f"{name}.pub").read_text().split()[:2])
+
+
+def listing(hbsh, tmp_path, status=0):
+    return hbsh("list_snapshots", "--at", lab.sftp_url(tmp_path), status=status)
+
+
+@pytest.mark.parametrize(
+    ("lines", "refusal"),
+    [
+        (["{host} {ecdsa}"], None),
+        (["# note", "", "@cert-authority * {user}", "other sk-new AAAA", "other,{host}\t{ed25519} comment\r"], None),
+        (["{host} {user}"], "differs from the one in"),
+        (["127.0.0.1 {ed25519}"], "is not in"),
+        ([], "is not in"),
+        (["{host} {ed25519}", "@revoked * {ed25519}"], "is revoked"),
+    ],
+)
+def test_only_a_known_host_key_is_accepted(direct, tmp_path, lines, refusal):
+    keys = {"host": HOST, "ed25519": key_of("host"), "ecdsa": key_of("host_ecdsa"), "user": key_of("user")}
+    (tmp_path / "known").write_text("\n".join(lines).format(**keys) + "\n")
+    hbsh = direct.source.configured(f"[ssh 127.0.0.1]\nknown_hosts = {tmp_path}/known")
+    result = listing(hbsh, tmp_path, 1 if refusal else 0)
+    assert refusal in result.err if refusal else "0 row(s)" in result.out
+
+
+def test_the_defaults_are_the_agent_and_the_files_in_dot_ssh(direct, home, tmp_path):
+    (home / ".ssh").mkdir()
+    shutil.copy(SSH / "known_hosts", home / ".ssh")
+    subprocess.run(["ssh-keygen", "-q", "-H", "-f", home / ".ssh/known_hosts"], check=True, capture_output=True)
+    (home / "plain.conf").write_text(f"[cluster source]\nconf = {lab.SOURCE.conf}\n")
+    hbsh = direct.source
+    hbsh.env |= {"HBSH_CONFIG": str(home / "plain.conf"), "SSH_AUTH_SOCK": str(tmp_path / "agent")}
+    assert "No key in the agent or ~/.ssh" in listing(hbsh, tmp_path, 1).err
+
+    with subprocess.Popen(["ssh-agent", "-D", "-a", tmp_path / "agent"], stdout=subprocess.DEVNULL) as agent:
+        try:
+            wait_until((tmp_path / "agent").exists)
+            subprocess.run(["ssh-add", "-q", SSH / "user"], env=hbsh.env, check=True)
+            assert "0 row(s)" in listing(hbsh, tmp_path).out
+        finally:
+            agent.terminate()
+    shutil.copy(SSH / "user", home / ".ssh/id_ed25519")
+    assert "0 row(s)" in listing(hbsh, tmp_path).out
