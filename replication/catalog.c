@@ -6,9 +6,6 @@
 #include "replication/journal.h"
 #include "replication/lease.h"
 
-/* A deleted snapshot's manifest waits here until its files are freed, so that the next delete can finish the work. */
-#define TRASH OWN_DIRECTORY "/trash"
-
 static bool is_snapshot(const FileEntry *entry)
 {
     return entry->info.is_directory && entry->name[0] != '.';
@@ -159,13 +156,13 @@ static bool free_files_of(const Session *session, const Location *location, cons
 static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed, GError **error)
 {
     g_autofree char *id = journal_new_id();
-    g_autofree char *trashed = g_build_filename(TRASH, id, NULL);
+    g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, id, NULL);
     g_autoptr(Lease) lease = location_adopt(location, &(FileAttributes){0}, 0700, error) ? lease_take(location->files, NULL, id, error) : NULL;
     if (!lease || !file_rename(location->files, directory, trashed, FILE_KEEP_EXISTING, error))
         return false;
-    g_autoptr(GPtrArray) entries = file_list(location->files, TRASH, error);
+    g_autoptr(GPtrArray) entries = file_list(location->files, TRASH_DIRECTORY, error);
     for (guint i = 0; entries && i < entries->len && !*error; i++) {
-        g_autofree char *path = g_build_filename(TRASH, ((FileEntry *)entries->pdata[i])->name, NULL);
+        g_autofree char *path = g_build_filename(TRASH_DIRECTORY, ((FileEntry *)entries->pdata[i])->name, NULL);
         free_files_of(session, location, path, freed, error);
     }
     if (*error)

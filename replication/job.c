@@ -185,8 +185,7 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
     set_text(job->record, "state", "running");
     set_text(job->record, "host", g_get_host_name());
     json_object_set_new(job->record, "pid", json_integer(getpid()));
-    bool is_found_anyway = start->home->cluster == session->cluster || strstr(start->home->name, "/cluster-");
-    if (!is_found_anyway)
+    if (start->home->cluster != session->cluster && !start->home->is_state)
         set_signpost(job, job_id(job), true);
     return g_steal_pointer(&job);
 }

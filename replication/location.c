@@ -81,7 +81,10 @@ Location *location_of_state(Session *session, const Cluster *cluster, const char
     const char *chosen = json_text(cluster_settings(cluster), "state");
     g_autofree char *usual = g_build_filename(g_get_user_state_dir(), "hbsh", NULL);
     g_autofree char *url = g_strconcat(chosen ? chosen : usual, "/", subdirectory, NULL);
-    return of_url(session, url, error);
+    Location *state = of_url(session, url, error);
+    if (state)
+        state->is_state = true;
+    return state;
 }
 
 /* Makes a file to see whose it is, and whether it can be given away. Clears what needs no changing. */

@@ -6,12 +6,15 @@
 
 /* hbsh's own files under a root. */
 #define OWN_DIRECTORY ".hbsh"
+/* At a plain location, the manifest of a deleted or replaced snapshot waits here until a delete frees its files. */
+#define TRASH_DIRECTORY OWN_DIRECTORY "/trash"
 
 typedef struct {
     char *name; /* finds it again from any working directory */
     FileStore *files;
     Cluster *cluster;   /* NULL if it was given by its URL */
     bool is_live;       /* HBase runs on it, and so its cleaner does */
+    bool is_state;      /* it is a state directory, and holds only a journal */
     FileStore *working; /* hbase.snapshot.working.dir, where the cluster sets it */
 } Location;
 

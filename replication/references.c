@@ -67,9 +67,9 @@ bool references_outlast(Session *session, Cluster *cluster, const char *table, c
     json_auto_t *dependents = admin_call_new(cluster, ADMIN_SNAPSHOT_DEPENDENTS, json_pack("{ss}", "name", snapshot), &unknown);
     if (dependents && !json_has_string(json_object_get(dependents, "tables"), table))
         return true;
-    /* A TTL of 0 would mean the server's default. This one is thousands of years. */
+    /* A TTL of 0 would mean the server's default. This one is too long to count as an expiry. */
     g_autofree char *name = snapshot_new_name("keep", table);
-    json_auto_t *options = json_pack("{sI}", "ttl", (json_int_t)1 << 37);
+    json_auto_t *options = json_pack("{sI}", "ttl", (json_int_t)(G_MAXINT64 / 1000));
     json_auto_t *kept = snapshot_take(session, NULL, cluster, table, name, options, error);
     if (kept)
         session_notice(session, "Snapshot %s expires, so %s keeps the files that %s needs. Delete it after a major_compact.",

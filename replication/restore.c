@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "replication/export/export.h"
+#include "replication/mob.h"
 #include "replication/references.h"
 #include "replication/snapshot.h"
 
@@ -79,6 +80,11 @@ static json_t *restore_input(const Restore *restore)
     return json_pack("{ss sb}", "name", restore->snapshot, "restore_acl", restore->restore_acl);
 }
 
+static bool mend_mob_links(const Job *job, const Restore *restore, GError **error)
+{
+    return !job->home->is_live || mob_replace_links(job->home->files, restore->table, error);
+}
+
 static bool create_from(Job *job, const Restore *restore, json_t *result, GError **error)
 {
     if (!job_step(job, "clone", NULL, error))
@@ -88,7 +94,7 @@ static bool create_from(Job *job, const Restore *restore, json_t *result, GError
     json_object_set_new(input, "table", json_string(restore->table));
     if (!admin_do(restore->cluster, ADMIN_CLONE_SNAPSHOT, input, error))
         return false;
-    if (probe(restore, result, error))
+    if (mend_mob_links(job, restore, error) && probe(restore, result, error))
         return true;
     /* There was no such table before, and a broken one would be taken for a good copy. */
     g_autoptr(GError) problem = NULL;
@@ -116,9 +122,9 @@ static bool replace(Job *job, const Restore *restore, bool enabled, json_t *resu
     /* Taken after the table has closed, it misses no write. */
     g_autofree char *failsafe = snapshot_new_name("failsafe", table);
     json_auto_t *roll_back = undo_roll_back(cluster, table, failsafe);
-    if (!job_step(job, "failsafe", NULL, error) || !keep_for_a_day(job->session, cluster, table, failsafe, error) ||
+    if (!job_step(job, "failsafe", NULL, error) || !mend_mob_links(job, restore, error) || !keep_for_a_day(job->session, cluster, table, failsafe, error) ||
         !job_step(job, "restore", json_incref(roll_back), error) ||
-        !see_through(cluster, ADMIN_RESTORE_SNAPSHOT, restore_input(restore), error))
+        !see_through(cluster, ADMIN_RESTORE_SNAPSHOT, restore_input(restore), error) || !mend_mob_links(job, restore, error))
         return false;
     json_object_set_new(result, "failsafe", json_string(failsafe));
     if (!restore->keep_disabled) {

@@ -146,8 +146,10 @@ static bool is_lasting(const GError *error)
         if (error_is(error, lasting[i]))
             return true;
     }
+    /* See mob.h. */
+    bool is_mob_link = g_regex_match_simple("Can't find hfile: \\S+=\\S+ in the real \\(\\S+/mobdir/", error->message, 0, 0);
     g_autoptr(GError) interrupted = NULL;
-    return !interrupt_check(&interrupted);
+    return is_mob_link || !interrupt_check(&interrupted);
 }
 
 static json_t *take_with_retries(Snapshot *snapshot, GError **error)

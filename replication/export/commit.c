@@ -115,7 +115,11 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
     if ((export->replaces && !file_rename(files, published, aside, FILE_KEEP_EXISTING, error)) ||
         !file_rename(files, draft, published, FILE_KEEP_EXISTING, error))
         return false;
-    if (!export->to->is_live || (for_each_file(commit, confirm_placed, whole, error) && *whole))
+    if (!export->to->is_live) {
+        g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, job_id(job), NULL);
+        return !export->overwrite || !export->replaces || file_rename(files, aside, trashed, FILE_KEEP_EXISTING, error);
+    }
+    if (for_each_file(commit, confirm_placed, whole, error) && *whole)
         return true;
     g_autoptr(GError) problem = NULL;
     if (!file_rename(files, published, draft, FILE_KEEP_EXISTING, &problem))

@@ -61,6 +61,10 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
     const char *as = json_text(options, "as");
     if (as && !text_equal(as, manifest->description->table))
         manifest_set_table(manifest, as);
+    if (manifest_has_mob_link(manifest))
+        return fail_null(error, ERROR_FAILED,
+                         "HBase cannot restore a snapshot that links to MOB files, as one of a clone or with AS does. "
+                         "Copy the table that wrote them under its own name, and clone it there.");
     manifest_set_name(manifest, json_text(options, "target") ? json_text(options, "target") : name);
     export->name = manifest->description->name;
     export->table = name_normal_table(manifest->description->table);

@@ -1,5 +1,6 @@
 /* What the target holds already. */
 #include "base/text.h"
+#include "hbase/dependents.h"
 #include "replication/export/checksums.h"
 #include "replication/export/export.h"
 #include "replication/export/verify.h"
@@ -12,6 +13,15 @@ static bool is_same_message(const void *a, const void *b)
     wire_put_message(first, a);
     wire_put_message(second, b);
     return bytes_compare(bytes_of_array(first), bytes_of_array(second)) == 0;
+}
+
+static bool check_replaceable(const Export *export, const Manifest *theirs, GError **error)
+{
+    if (!export->overwrite)
+        return fail(error, ERROR_EXISTS, "%s has another snapshot called %s. Choose a TARGET name, or OVERWRITE it.",
+                    export->to->name, export->name);
+    json_auto_t *tables = theirs && export->to->is_live ? dependents_find(export->to->files, theirs, error) : json_array();
+    return tables && dependents_check_none(tables, export->name, error);
 }
 
 bool export_check_name(Export *export, GError **error)
@@ -28,8 +38,7 @@ bool export_check_name(Export *export, GError **error)
     bool same = theirs && theirs->description->creation_time == ours->description->creation_time &&
                 is_same_message(theirs->data, ours->data);
     if (!same)
-        return export->overwrite || fail(error, ERROR_EXISTS, "%s has another snapshot called %s. Choose a TARGET name, or OVERWRITE it.",
-                                         export->to->name, export->name);
+        return check_replaceable(export, theirs, error);
     /* Publishing the same snapshot again loses nothing, and brings its TTL and its list up to date. */
     ChecksumsUse use = {.with_times = true};
     if (!checksums_read(files, export->name, export->plan, &use, error) && !error_forgive(error, ERROR_CORRUPT))
@@ -42,7 +51,7 @@ bool export_check_name(Export *export, GError **error)
 /* Adds NAMESPACE/TABLE/REGION for each region of the table that has a directory at the target. */
 static bool list_regions(const Location *to, const char *table_path, GHashTable *regions, GError **error)
 {
-    static const char *const trees[] = {ARCHIVE_DIRECTORY, LIVE_DIRECTORY, "mobdir/data"};
+    static const char *const trees[] = {ARCHIVE_DIRECTORY, LIVE_DIRECTORY, MOB_DIRECTORY};
     for (size_t i = 0; i < (to->is_live ? G_N_ELEMENTS(trees) : 1); i++) {
         g_autofree char *path = g_build_filename(trees[i], table_path, NULL);
         g_autoptr(GPtrArray) entries = file_list(to->files, path, error);
@@ -79,7 +88,7 @@ static int compare_newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
-/* Where checksums cost a read of the file, the lists of the last few snapshots vouch for what they share with this one. */
+/* The lists of the last few snapshots vouch for what they share with this one. */
 static bool read_earlier_lists(const Export *export, GError **error)
 {
     enum { LISTS_READ = 4 };
@@ -151,7 +160,7 @@ bool export_survey(Export *export, GError **error)
     g_autoptr(GPtrArray) candidates = find_candidates(export, error);
     if (!candidates)
         return false;
-    bool lists_help = candidates->len > 0 && !export->is_published && !file_store_can(export->to->files, FILE_CAN_CHECKSUM);
+    bool lists_help = candidates->len > 0 && !export->is_published;
     PlanWork work = {export->session, candidates, export->workers, "Comparing", look_at, export};
     guint64 staged = 0;
     return (!lists_help || read_earlier_lists(export, error)) && plan_work_run(&work, export_patience(export), error) &&

@@ -97,7 +97,8 @@ static bool send_rest(Attempt *attempt, GError **error)
     return sent;
 }
 
-/* Each hop has checked the bytes that it carried. What remains is to compare the ends, where that says something new. */
+/* The reader has checked what it read, and the writer has had each piece confirmed. That leaves a part from an
+ * earlier attempt, a source that has rotted since its list was made, and DEEP. */
 static bool check_copy(Attempt *attempt, bool resumed, GError **error)
 {
     const Export *export = attempt->transfer->export;
@@ -110,8 +111,7 @@ static bool check_copy(Attempt *attempt, bool resumed, GError **error)
     if (file->has_crc && file->crc != attempt->crc)
         return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key, export->from->name);
     guint32 stored = attempt->crc;
-    if ((export->deep || file_store_can(export->to->files, FILE_CAN_CHECKSUM)) &&
-        !(export->deep ? file_checksum_deep : file_checksum)(export->to->files, attempt->path, &stored, error))
+    if (export->deep && !file_checksum_deep(export->to->files, attempt->path, &stored, error))
         return false;
     if (stored != attempt->crc)
         return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", file->key, export->to->name);

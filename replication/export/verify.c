@@ -10,14 +10,23 @@ static bool is_same_time(gint64 a, gint64 b)
     return a == b || (a / 1000 == b / 1000 && (a % 1000 == 0 || b % 1000 == 0));
 }
 
+/* Turns an error into a verdict, if it is the file that is at fault. */
+static bool blame_file(Verdict *verdict, GError **error)
+{
+    *verdict = error_is(*error, ERROR_NOT_FOUND) ? VERDICT_MISSING : VERDICT_DAMAGED;
+    return error_forgive(error, ERROR_CORRUPT) || error_forgive(error, ERROR_NOT_FOUND);
+}
+
 static bool judge_contents(const Inspection *inspection, PlanFile *file, const FileInfo *info, Verdict *verdict, GError **error)
 {
     FileStore *files = inspection->location->files;
     bool is_cheap = file_store_can(files, FILE_CAN_CHECKSUM);
-    /* Reading a whole backup every night is what DEEP is for. Otherwise, one that is untouched keeps its checksum. */
-    if (!inspection->deep && !is_cheap && file->has_crc && is_same_time(info->modified_ms, file->modified_ms)) {
+    /* Reading a whole backup every night is what DEEP is for. Otherwise, a file that is untouched keeps its checksum,
+     * though one in HDFS may have lost a block, which opening it shows. */
+    if (!inspection->deep && file->has_crc && is_same_time(info->modified_ms, file->modified_ms)) {
+        g_autoptr(FileReader) reader = is_cheap ? hfile_open(files, file->key, 0, error) : NULL;
         *verdict = VERDICT_GOOD;
-        return true;
+        return !*error || blame_file(verdict, error);
     }
     if (!file->has_crc && inspection->source) {
         if (!hfile_checksum(inspection->source->files, file->key, false, &file->crc, error))
@@ -28,10 +37,8 @@ static bool judge_contents(const Inspection *inspection, PlanFile *file, const F
     if (!file->has_crc && !(inspection->deep && is_cheap))
         return true;
     guint32 crc;
-    if (!hfile_checksum(files, file->key, inspection->deep, &crc, error)) {
-        *verdict = error_is(*error, ERROR_NOT_FOUND) ? VERDICT_MISSING : VERDICT_DAMAGED;
-        return error_forgive(error, ERROR_CORRUPT) || error_forgive(error, ERROR_NOT_FOUND);
-    }
+    if (!hfile_checksum(files, file->key, inspection->deep, &crc, error))
+        return blame_file(verdict, error);
     /* With no checksum of ours, reading from HDFS has still checked each packet against its own. */
     *verdict = !file->has_crc || crc == file->crc ? VERDICT_GOOD : VERDICT_DAMAGED;
     return true;

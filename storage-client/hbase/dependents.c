@@ -60,10 +60,28 @@ static bool search_namespace(Search search, const Manifest *manifest, const char
     return !*error;
 }
 
-json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **error)
+static void drop_hfile(void *hfiles, const ManifestEntry *entry)
 {
-    g_autoptr(GHashTable) hfiles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    manifest_visit(manifest, note_hfile, hfiles);
+    g_hash_table_remove(hfiles, entry->name->hfile);
+}
+
+/* A snapshot that cannot be read, or that will expire, keeps nothing. */
+static bool drop_those_kept_elsewhere(FileStore *root, const char *own, GHashTable *hfiles, GError **error)
+{
+    g_autoptr(GPtrArray) entries = file_list(root, SNAPSHOTS_DIRECTORY, error);
+    for (guint i = 0; entries && i < entries->len && g_hash_table_size(hfiles) > 0; i++) {
+        const char *name = ((FileEntry *)entries->pdata[i])->name;
+        g_autoptr(GError) unreadable = NULL;
+        g_autoptr(Manifest) other = text_equal(name, own) ? NULL : manifest_read(root, name, &unreadable);
+        json_auto_t *description = other ? manifest_describe(other->description) : NULL;
+        if (description && !json_object_get(description, "expires"))
+            manifest_visit(other, drop_hfile, hfiles);
+    }
+    return entries != NULL;
+}
+
+static json_t *find_holders(FileStore *root, const Manifest *manifest, GHashTable *hfiles, GError **error)
+{
     g_autoptr(GPtrArray) spaces = g_hash_table_size(hfiles) ? file_list(root, LIVE_DIRECTORY, error) : g_ptr_array_new();
     json_auto_t *found = json_array();
     for (guint i = 0; spaces && i < spaces->len; i++) {
@@ -73,6 +91,17 @@ json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **erro
             return NULL;
     }
     return spaces ? json_incref(found) : NULL;
+}
+
+json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **error)
+{
+    g_autoptr(GHashTable) hfiles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    manifest_visit(manifest, note_hfile, hfiles);
+    json_auto_t *holders = find_holders(root, manifest, hfiles, error);
+    if (json_array_size(holders) == 0)
+        return json_incref(holders);
+    /* Reading every other manifest is slow, and so is left until it can matter. */
+    return drop_those_kept_elsewhere(root, manifest->description->name, hfiles, error) ? find_holders(root, manifest, hfiles, error) : NULL;
 }
 
 bool dependents_check_none(const json_t *tables, const char *snapshot, GError **error)

@@ -4,7 +4,8 @@
 
 #include "hbase/manifest.h"
 
-/* The names of the tables under the root that still hold such references, as a JSON array. */
+/* The names of the tables under the root that hold such references, to files that no other lasting
+ * snapshot keeps, as a JSON array. */
 json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **error);
 
 /* Fails, naming the first of those tables, unless there are none. */

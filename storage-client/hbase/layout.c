@@ -58,7 +58,7 @@ bool hfile_search(const char *key, bool (*use)(void *context, const char *path, 
 {
     /* The archive is first because copies lie there, and last because a file may go there during the search. */
     static const char *const directories[] = {ARCHIVE_DIRECTORY, LIVE_DIRECTORY, ".tmp/data",
-                                              "mobdir/data",     LIVE_DIRECTORY, ARCHIVE_DIRECTORY};
+                                              MOB_DIRECTORY,     LIVE_DIRECTORY, ARCHIVE_DIRECTORY};
     for (size_t i = 0; i < G_N_ELEMENTS(directories); i++) {
         g_autofree char *path = g_build_filename(directories[i], key, NULL);
         if (use(context, path, error))

@@ -8,6 +8,9 @@
 #define WORKING_DIRECTORY SNAPSHOTS_DIRECTORY "/.tmp"
 #define LIVE_DIRECTORY "data"
 #define ARCHIVE_DIRECTORY "archive/data"
+#define MOB_DIRECTORY "mobdir/data"
+/* A table's MOB files lie in a region of their own, with this start key and an id of 0. */
+#define MOB_REGION_START ".mob"
 
 /* NAMESPACE/TABLE */
 char *layout_table_path(const char *table);

@@ -148,7 +148,7 @@ bool manifest_has_hole(const Manifest *manifest)
     g_autoptr(GPtrArray) serving = g_ptr_array_new();
     for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
         Pb__RegionInfo *region = manifest->data->region_manifests[i]->region_info;
-        bool is_mob = region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(".mob")) == 0;
+        bool is_mob = region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(MOB_REGION_START)) == 0;
         if (!is_mob && !region->split && !region->offline)
             g_ptr_array_add(serving, region);
     }
@@ -163,6 +163,20 @@ bool manifest_has_hole(const Manifest *manifest)
         covered = bytes_compare(region->end_key, covered) > 0 ? region->end_key : covered;
     }
     return true;
+}
+
+/* Such a file's name ends in '_' and the name of the region that wrote it. */
+static void note_mob_link(void *found, const ManifestEntry *entry)
+{
+    const char *suffix = strrchr(entry->name->hfile, '_');
+    *(bool *)found |= entry->name->table && suffix && name_is_encoded_region(suffix + 1);
+}
+
+bool manifest_has_mob_link(const Manifest *manifest)
+{
+    bool found = false;
+    manifest_visit(manifest, note_mob_link, &found);
+    return found;
 }
 
 static void replace_text(char **field, char *text)

@@ -38,6 +38,8 @@ typedef struct {
 void manifest_visit(const Manifest *manifest, void (*visit)(void *context, const ManifestEntry *entry), void *context);
 /* Whether some key lies in none of the regions. */
 bool manifest_has_hole(const Manifest *manifest);
+/* Whether it links to a MOB file in a way that HBase would neither restore nor keep. */
+bool manifest_has_mob_link(const Manifest *manifest);
 
 void manifest_set_name(Manifest *manifest, const char *snapshot);
 /* Makes it the snapshot of another table, whose entries are links to the same files. */

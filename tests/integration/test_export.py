@@ -4,7 +4,7 @@ import itertools
 import time
 
 import pytest
-from support import clone_digest, hfiles, make_snapshot, make_table, outlast_cleaner, staged_bytes
+from support import clone_digest, hfiles, lasting_digest, make_snapshot, make_table, outlast_cleaner, staged_bytes
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -85,9 +85,6 @@ KINDS = {
     "merge": (no_compaction(), merge),
     "links": (no_compaction(), clone),
     "references-to-links": (no_compaction(), clone_then_split),
-    "mob": (MOB, None),
-    "mob-links": (MOB, clone),
-    "mob-file-tracker": (no_compaction(MOB, FILE_TRACKER), None),
     "file-tracker": (no_compaction(more=FILE_TRACKER), split),
     "replicas": (no_compaction(more=", REGION_REPLICATION => 2"), None),
 }
@@ -114,6 +111,27 @@ def test_any_snapshot_arrives_whole_under_its_own_name_or_another(direct, name, 
     assert own["files"] == renamed["files_sent"] == len(hfiles(tmp_path / "copy"))
     assert direct.target.json("export_snapshot", name, "--from", f"file://{tmp_path}/copy")["files_sent"] == 0
     assert clone_digest(TARGET, name) == wanted
+
+
+@pytest.mark.parametrize("tracker", ["", FILE_TRACKER], ids=["default", "file-tracker"])
+def test_mob_values_arrive_night_after_night(direct, name, tracker):
+    make_table(direct.source, name, spec=no_compaction(MOB, tracker))
+    for night in range(2):
+        SOURCE.judge("fill", name, 150 * night, 100, 60)
+        direct.source("copy_table", name, "--to", "target", "--yes")
+    for snapshot in TARGET.snapshots(name):
+        direct.target("delete_snapshot", snapshot)
+    assert lasting_digest(TARGET, name) == SOURCE.digest(name)
+
+
+def test_links_to_mob_files_are_refused_and_not_retried(direct, name):
+    make_snapshot(direct.source, name, spec=MOB)
+    assert "links to MOB files" in direct.source.error("export_snapshot", name, "--to", "target", "--as", name + "b")
+    direct.source("export_snapshot", name, "--to", "target")
+    assert clone_digest(TARGET, name) == SOURCE.digest(name)
+    direct.target("clone_snapshot", name, name + "c")
+    error = direct.target("snapshot", name + "c", name + "c", status=1).err
+    assert "Can't find hfile" in error and "attempt" not in error
 
 
 def test_an_empty_table_and_chosen_families(direct, name):
@@ -172,6 +190,7 @@ def test_overwrite_replaces_a_snapshot_only_once_the_new_one_is_whole(direct, na
     process = direct.source.start(*overwrite, "--yes", "--bandwidth", 1, "--workers", 1)
     wait_until(lambda: staged_bytes(TARGET, name))
     process.kill()
+    process.wait()
     assert clone_digest(TARGET, name) == old
     direct.source(*overwrite, "--yes")
     assert clone_digest(TARGET, name) == SOURCE.digest(name)

@@ -92,5 +92,9 @@ def test_references_outlast_a_snapshot_that_expires(direct, name):
     wanted = SOURCE.digest(name)
     direct.source.ruby(f"snapshot '{name}', '{name}', TTL => 600; disable '{name}'; drop '{name}'")
     assert "keeps the files" in direct.source("restore_table", name).err
-    direct.source("delete_snapshot", name, "--force")
+    direct.source("delete_snapshot", name)
+    (keeper,) = SOURCE.snapshots(name)
+    assert "would lose data" in direct.source.error("delete_snapshot", keeper)
+    direct.target.ruby(f"create '{name}', 'f'; snapshot '{name}', '{keeper}'")
+    assert "would lose data" in direct.target.error("export_snapshot", keeper, "--to", "source", "--overwrite", "--yes")
     assert lasting_digest(SOURCE, name) == wanted

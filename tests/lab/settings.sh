@@ -17,7 +17,8 @@ write_cluster_settings() {
   if [ "$profile" = test ]; then
     hdfs=(dfs.replication=2 dfs.client.block.write.replace-datanode-on-failure.enable=false dfs.heartbeat.interval=1
       dfs.client.block.write.locateFollowingBlock.initial.delay.ms=10 dfs.client.block.write.locateFollowingBlock.retries=12
-      dfs.client.write.exclude.nodes.cache.expiry.interval.millis=5000 dfs.ls.limit=20)
+      dfs.client.write.exclude.nodes.cache.expiry.interval.millis=5000 dfs.ls.limit=20
+      dfs.client.retry.policy.enabled=true "dfs.client.retry.policy.spec=200,300")
     hbase=(hbase.master.hfilecleaner.ttl=2000 hbase.master.cleaner.interval=1000
       hbase.hfile.compaction.discharger.interval=500 hbase.catalogjanitor.interval=2000
       hbase.procedure.remote.dispatcher.delay.msec=10 hbase.regionserver.hlog.blocksize=134217728

@@ -26,11 +26,10 @@ static bool ask_node(HdfsStore *store, const Hdfs__LocatedBlock *block, const Hd
     return true;
 }
 
-static bool add_block(HdfsStore *store, const char *path, const Hdfs__LocatedBlock *block, guint32 *crc, bool *known,
+static bool add_block(HdfsStore *store, const Hdfs__LocatedBlock *block, guint32 *crc, bool *known,
                       GError **error)
 {
     g_autoptr(GPtrArray) nodes = datanode_rank(store, block);
-    error_set(error, ERROR_BUSY, "No live DataNode holds a block of %s.", path);
     for (guint i = 0; i < nodes->len && !error_is(*error, ERROR_INTERRUPTED); i++) {
         g_clear_error(error);
         if (ask_node(store, block, nodes->pdata[i], crc, known, error))
@@ -47,7 +46,7 @@ bool hdfs_checksum(FileStore *store, const char *path, guint32 *crc, bool *known
     *crc = 0;
     for (size_t i = 0; located && *known && i < located->n_blocks; i++) {
         const Hdfs__LocatedBlock *block = located->blocks[i];
-        if (block->b->num_bytes > 0 && !add_block((HdfsStore *)store, path, block, crc, known, error))
+        if (block->b->num_bytes > 0 && !add_block((HdfsStore *)store, block, crc, known, error))
             return false;
     }
     return located != NULL;

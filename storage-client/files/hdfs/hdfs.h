@@ -30,7 +30,8 @@ void *namenode_call(HdfsStore *store, const char *method, const void *request, c
 /* For calls whose reply says nothing. */
 bool namenode_do(HdfsStore *store, const char *method, const void *request, GError **error);
 bool namenode_defaults(HdfsStore *store, guint64 *block_size, guint32 *replication, GError **error);
-/* The blocks of a finished, plainly replicated file, from the offset on. They cover it with no gap. */
+/* The blocks of a finished, plainly replicated file, from the offset on. They cover it with no gap, and each has
+ * a replica. */
 Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error);
 /* Refuses a file whose blocks are not its contents. */
 bool namenode_check_plain(const char *path, const Hdfs__ErasureCodingPolicy *coding,

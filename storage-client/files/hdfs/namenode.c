@@ -183,5 +183,9 @@ Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64
         return fail_null(error, ERROR_BUSY, "%s is still being written.", path);
     if (!covers(located, offset))
         return fail_null(error, ERROR_CORRUPT, "The NameNode's list of blocks for %s has gaps.", path);
+    for (size_t i = 0; i < located->n_blocks; i++) {
+        if (located->blocks[i]->corrupt || located->blocks[i]->n_locs == 0)
+            return fail_null(error, ERROR_CORRUPT, "No live DataNode holds a good copy of a block of %s.", path);
+    }
     return g_steal_pointer(&reply->locations);
 }

@@ -186,8 +186,6 @@ bool hdfs_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error
 
     if (!self->nodes)
         self->nodes = datanode_rank(self->store, block);
-    if (self->nodes->len == 0)
-        return fail(error, ERROR_BUSY, "No live DataNode holds a block of %s.", self->path);
     while (!read_from_node(self, block, size, chunk, error)) {
         g_clear_pointer(&self->socket, socket_close);
         if (error_is(*error, ERROR_INTERRUPTED))
@@ -195,8 +193,10 @@ bool hdfs_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error
         if (!error_is(*error, ERROR_CORRUPT))
             datanode_mark_failed(self->store, self->nodes->pdata[0]);
         g_ptr_array_remove_index(self->nodes, 0);
-        if (self->nodes->len == 0)
+        if (self->nodes->len == 0) {
+            g_clear_pointer(&self->nodes, g_ptr_array_unref);
             return false;
+        }
         g_clear_error(error);
         g_byte_array_set_size(chunk->data, 0);
         g_byte_array_set_size(chunk->sums, 0);
