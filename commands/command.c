@@ -3,8 +3,8 @@
 #include "base/text.h"
 
 const CommandGroup command_groups[] = {
-    {"general", general_commands}, {"ddl", ddl_commands},          {"namespace", namespace_commands},
-    {"dml", dml_commands},         {"tools", tool_commands},       {"snapshots", snapshot_commands},
+    {"general", general_commands}, {"ddl", ddl_commands},         {"namespace", namespace_commands},
+    {"dml", dml_commands},         {"tools", tool_commands},      {"snapshots", snapshot_commands},
     {"copying", copying_commands}, {"job_control", job_commands}, {0},
 };
 
@@ -39,7 +39,8 @@ json_t *command_run(const Command *command, Session *session, const json_t *args
             g_strdup_printf("%s '%s' cannot be undone.", command->name, json_text(args, command->params[0].name));
         const char *at = json_text(args, "at");
         Cluster *cluster = at && !file_is_location(at) ? session_find_cluster(session, at, error) : NULL;
-        if (*error || !session_confirm_if_protected(session, at ? cluster : session_cluster(session), consequence, error))
+        if (*error ||
+            !session_confirm_if_protected(session, at ? cluster : session_cluster(session), consequence, error))
             return NULL;
     }
     return command->run(session, args, error);
@@ -67,9 +68,10 @@ char *command_usage(const Command *command)
 const char *command_value_hint(const Param *option)
 {
     static const char *const hints[] = {
-        [PARAM_STRING] = "TEXT",  [PARAM_TABLE] = "TABLE",     [PARAM_NAMESPACE] = "NAMESPACE", [PARAM_SNAPSHOT] = "NAME",
-        [PARAM_BYTES] = "TEXT",   [PARAM_BOOL] = "true|false", [PARAM_INT] = "N",               [PARAM_DURATION] = "SECONDS",
-        [PARAM_SIZE] = "BYTES",   [PARAM_FRACTION] = "0..1",   [PARAM_MAP] = "{...}",           [PARAM_ANY] = "VALUE",
+        [PARAM_STRING] = "TEXT",   [PARAM_TABLE] = "TABLE",      [PARAM_NAMESPACE] = "NAMESPACE",
+        [PARAM_SNAPSHOT] = "NAME", [PARAM_BYTES] = "TEXT",       [PARAM_BOOL] = "true|false",
+        [PARAM_INT] = "N",         [PARAM_DURATION] = "SECONDS", [PARAM_SIZE] = "BYTES",
+        [PARAM_FRACTION] = "0..1", [PARAM_MAP] = "{...}",        [PARAM_ANY] = "VALUE",
         [PARAM_SPECS] = "VALUE",
     };
     if (option->choices || option->list)

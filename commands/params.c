@@ -78,8 +78,8 @@ static json_t *to_number(const Param *param, const char *text, GError **error)
     if (param->type == PARAM_INT && !g_ascii_string_to_signed(text, 10, G_MININT64, G_MAXINT64, &number, NULL))
         return fail_null(error, ERROR_USAGE, "'%.100s' is not a whole number.", text);
     if (number < param->min || number > max)
-        return fail_null(error, ERROR_USAGE, "%s is %s than %" G_GINT64_FORMAT ".", text, number > max ? "more" : "less",
-                         number > max ? max : param->min);
+        return fail_null(error, ERROR_USAGE, "%s is %s than %" G_GINT64_FORMAT ".", text,
+                         number > max ? "more" : "less", number > max ? max : param->min);
     return json_integer(number);
 }
 
@@ -103,7 +103,8 @@ static json_t *from_text(const Param *param, const char *text, GError **error)
     case PARAM_SNAPSHOT:
         return name_check_snapshot(text, error) ? json_string(text) : NULL;
     case PARAM_BOOL:
-        return text_to_bool(text, &flag) ? json_boolean(flag) : fail_null(error, ERROR_USAGE, "'%.100s' is neither true nor false.", text);
+        return text_to_bool(text, &flag) ? json_boolean(flag)
+                                         : fail_null(error, ERROR_USAGE, "'%.100s' is neither true nor false.", text);
     case PARAM_INT:
     case PARAM_DURATION:
     case PARAM_SIZE:

@@ -10,7 +10,7 @@ typedef struct {
 } Unit;
 
 static const Unit durations[] = {{"DAYS", 86400}, {"HOURS", 3600}, {"MINUTES", 60}, {"SECONDS", 1}, {0}};
-static const Unit sizes[] = {{"TB", 1L << 40},  {"TIB", 1L << 40}, {"GB", 1 << 30}, {"GIB", 1 << 30}, {"MB", 1 << 20},
+static const Unit sizes[] = {{"TB", 1L << 40}, {"TIB", 1L << 40}, {"GB", 1 << 30},  {"GIB", 1 << 30}, {"MB", 1 << 20},
                              {"MIB", 1 << 20}, {"KB", 1 << 10},   {"KIB", 1 << 10}, {"BYTES", 1},     {0}};
 
 /* Adds up numbers with units, until the text ends or has a bracket. */
@@ -74,7 +74,8 @@ void units_append_duration(GString *out, gint64 seconds)
         bool singular = (unit->size == 1 ? seconds / 60 % 60 : left / unit->size) == 1;
         if (left < unit->size)
             continue;
-        g_string_append_printf(out, "%s%" G_GINT64_FORMAT " %.*s", before, left / unit->size, (int)strlen(unit->name) - singular, unit->name);
+        g_string_append_printf(out, "%s%" G_GINT64_FORMAT " %.*s", before, left / unit->size,
+                               (int)strlen(unit->name) - singular, unit->name);
         before = " ";
     }
     g_string_append_c(out, ')');
@@ -99,8 +100,8 @@ void units_append_timestamp(GString *out, gint64 milliseconds)
     struct tm parts = local_time(milliseconds);
     int year = parts.tm_year + 1900;
     int fraction = (int)(milliseconds % 1000);
-    g_string_append_printf(out, "%s%04d-%02d-%02dT%02d:%02d", year > 9999 ? "+" : "", year, parts.tm_mon + 1, parts.tm_mday,
-                           parts.tm_hour, parts.tm_min);
+    g_string_append_printf(out, "%s%04d-%02d-%02dT%02d:%02d", year > 9999 ? "+" : "", year, parts.tm_mon + 1,
+                           parts.tm_mday, parts.tm_hour, parts.tm_min);
     if (parts.tm_sec || fraction)
         g_string_append_printf(out, ":%02d", parts.tm_sec);
     if (fraction)

@@ -99,9 +99,9 @@ json_t *catalog_describe(const Session *session, const Location *location, const
     PlanTotal total = plan_total(plan);
     json_t *result = manifest_describe(manifest->description);
     json_object_update_new(result, json_pack("{ss sI sI sI sI}", "at", location->name, "regions",
-                                             (json_int_t)manifest->data->n_region_manifests, "files", (json_int_t)total.files,
-                                             "bytes", (json_int_t)total.bytes, "exclusive_bytes",
-                                             (json_int_t)plan_total_in(plan, PLAN_MISSING).bytes));
+                                             (json_int_t)manifest->data->n_region_manifests, "files",
+                                             (json_int_t)total.files, "bytes", (json_int_t)total.bytes,
+                                             "exclusive_bytes", (json_int_t)plan_total_in(plan, PLAN_MISSING).bytes));
     return result;
 }
 
@@ -135,7 +135,8 @@ static bool prune_directories(FileStore *files, const Plan *plan, GError **error
     return true;
 }
 
-static bool free_files_of(const Session *session, const Location *location, const char *directory, PlanTotal *freed, GError **error)
+static bool free_files_of(const Session *session, const Location *location, const char *directory, PlanTotal *freed,
+                          GError **error)
 {
     g_autoptr(Manifest) manifest = manifest_read_directory(location->files, directory, error);
     if (!manifest && !error_forgive(error, ERROR_CORRUPT) && !error_forgive(error, ERROR_NOT_FOUND))
@@ -143,7 +144,8 @@ static bool free_files_of(const Session *session, const Location *location, cons
     if (manifest) {
         g_autoptr(Plan) plan = plan_new(manifest);
         PlanWork work = {session, plan->files, DEFAULT_WORKERS, NULL, free_file, location->files};
-        if (!mark_shared(location, NULL, plan, error) || !plan_work_run(&work, file_store_timeout(location->files), error) ||
+        if (!mark_shared(location, NULL, plan, error) ||
+            !plan_work_run(&work, file_store_timeout(location->files), error) ||
             !prune_directories(location->files, plan, error))
             return false;
         PlanTotal unneeded = plan_total_in(plan, PLAN_MISSING);
@@ -153,11 +155,14 @@ static bool free_files_of(const Session *session, const Location *location, cons
 }
 
 /* The lease covers the whole location, since an export of any table may be counting on a file that it found there. */
-static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed, GError **error)
+static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed,
+                            GError **error)
 {
     g_autofree char *id = journal_new_id();
     g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, id, NULL);
-    g_autoptr(Lease) lease = location_adopt(location, &(FileAttributes){0}, 0700, error) ? lease_take(location->files, NULL, id, error) : NULL;
+    g_autoptr(Lease) lease = location_adopt(location, &(FileAttributes){0}, 0700, error)
+                                 ? lease_take(location->files, NULL, id, error)
+                                 : NULL;
     if (!lease || !file_rename(location->files, directory, trashed, FILE_KEEP_EXISTING, error))
         return false;
     g_autoptr(GPtrArray) entries = file_list(location->files, TRASH_DIRECTORY, error);
@@ -174,14 +179,16 @@ static bool delete_from_root(const Location *location, const char *directory, GE
 {
     g_autoptr(Manifest) manifest = manifest_read_directory(location->files, directory, error);
     json_auto_t *tables = manifest ? dependents_find(location->files, manifest, error) : NULL;
-    return tables && dependents_check_none(tables, manifest->description->name, error) && file_remove(location->files, directory, error);
+    return tables && dependents_check_none(tables, manifest->description->name, error) &&
+           file_remove(location->files, directory, error);
 }
 
 json_t *catalog_delete(const Session *session, Location *location, const char *snapshot, GError **error)
 {
     g_autofree char *directory = layout_snapshot_path(snapshot);
     bool exists;
-    if (!location_check_unprotected(session, location, error) || !file_exists(location->files, directory, &exists, error))
+    if (!location_check_unprotected(session, location, error) ||
+        !file_exists(location->files, directory, &exists, error))
         return NULL;
     if (!exists)
         return fail_null(error, ERROR_NOT_FOUND, "Unknown snapshot %s! It is not in %s.", snapshot, location->name);
@@ -189,7 +196,8 @@ json_t *catalog_delete(const Session *session, Location *location, const char *s
     if (session->plan)
         session_plan(session, "Delete snapshot %s in %s%s.", snapshot, location->name,
                      location->is_live ? "" : ", and the files that no other snapshot there needs");
-    else if (location->is_live ? !delete_from_root(location, directory, error) : !delete_and_free(session, location, directory, &freed, error))
+    else if (location->is_live ? !delete_from_root(location, directory, error)
+                               : !delete_and_free(session, location, directory, &freed, error))
         return NULL;
     return json_pack("{sI sI}", "files_freed", (json_int_t)freed.files, "bytes_freed", (json_int_t)freed.bytes);
 }

@@ -40,12 +40,14 @@ static bool check_namespace(const Copy *copy, GError **error)
     g_autofree char *space = bytes_to_string(name_split_table(copy->as).namespace_);
     json_auto_t *list = admin_call(copy->target, ADMIN_LIST_NAMESPACES, NULL, error);
     return list && (json_has_string(json_object_get(list, "namespaces"), space) ||
-                    fail(error, ERROR_NOT_FOUND, "Cluster %s has no namespace %s. Make it there with create_namespace.", copy->to->name, space));
+                    fail(error, ERROR_NOT_FOUND, "Cluster %s has no namespace %s. Make it there with create_namespace.",
+                         copy->to->name, space));
 }
 
 static json_t *chosen_schema(const Copy *copy, GError **error)
 {
-    json_auto_t *schema = admin_call_new(copy->source, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", copy->table), error);
+    json_auto_t *schema =
+        admin_call_new(copy->source, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", copy->table), error);
     const json_t *chosen = json_object_get(copy->args, "families");
     if (!schema || !chosen)
         return json_incref(schema);
@@ -53,7 +55,8 @@ static json_t *chosen_schema(const Copy *copy, GError **error)
     json_each (name, chosen) {
         json_t *family = json_find(json_object_get(schema, "families"), "name", json_string_value(name));
         if (!family)
-            return fail_null(error, ERROR_USAGE, "Table %s has no column family '%s'.", copy->table, json_string_value(name));
+            return fail_null(error, ERROR_USAGE, "Table %s has no column family '%s'.", copy->table,
+                             json_string_value(name));
         json_array_append(families, family);
     }
     json_object_set(schema, "families", families);
@@ -68,22 +71,28 @@ static bool check_replaceable(Copy *copy, GError **error)
         return state != NULL;
     copy->note = origin_read(copy->to, copy->as, error);
     return copy->note && (json_flag(copy->args, "replace") || origin_matches(copy->note, &copy->origin) ||
-                          fail(error, ERROR_EXISTS, "Table %s on %s is not a copy of %s on %s. To replace it anyway, add REPLACE => true.",
+                          fail(error, ERROR_EXISTS,
+                               "Table %s on %s is not a copy of %s on %s. To replace it anyway, add REPLACE => true.",
                                copy->as, copy->to->name, copy->table, copy->from->name));
 }
 
 static bool check_first(Copy *copy, GError **error)
 {
-    json_auto_t *schema = location_check_unprotected(copy->session, copy->to, error) ? chosen_schema(copy, error) : NULL;
+    json_auto_t *schema =
+        location_check_unprotected(copy->session, copy->to, error) ? chosen_schema(copy, error) : NULL;
     if (!schema)
         return false;
     if (!copy->target && copy->to->is_live)
-        return fail(error, ERROR_USAGE, "%s is a cluster's root. Give TO that cluster, so that the table can be restored there.", copy->to->name);
+        return fail(error, ERROR_USAGE,
+                    "%s is a cluster's root. Give TO that cluster, so that the table can be restored there.",
+                    copy->to->name);
     if (!copy->target)
         return true;
     if (is_one_cluster(copy, error)) {
         if (text_equal(copy->table, copy->as))
-            return fail(error, ERROR_USAGE, "That would copy table %s onto itself. Choose another cluster, or a new name with AS.", copy->table);
+            return fail(error, ERROR_USAGE,
+                        "That would copy table %s onto itself. Choose another cluster, or a new name with AS.",
+                        copy->table);
         copy->from = copy->to;
     }
     return check_namespace(copy, error) && check_replaceable(copy, error) &&
@@ -94,9 +103,11 @@ static bool check_size(const Copy *copy, const Plan *plan, GError **error)
 {
     if (!copy->note || json_flag(copy->args, "replace"))
         return true;
-    json_auto_t *regions = admin_call_new(copy->target, ADMIN_LIST_REGIONS, json_pack("{ss sb}", "table", copy->as, "loads", true), error);
+    json_auto_t *regions =
+        admin_call_new(copy->target, ADMIN_LIST_REGIONS, json_pack("{ss sb}", "table", copy->as, "loads", true), error);
     return regions && (!origin_would_shrink(copy->note, regions, plan) ||
-                       fail(error, ERROR_FAILED, "Table %s on %s would shrink by more than half. If that is right, add REPLACE => true.",
+                       fail(error, ERROR_FAILED,
+                            "Table %s on %s would shrink by more than half. If that is right, add REPLACE => true.",
                             copy->as, copy->to->name));
 }
 
@@ -128,7 +139,8 @@ static Export *prepare_export(const Copy *copy, Job *job, const char *snapshot, 
     }
     /* The copy must not expire: the table may need it, and the next copy builds on it. */
     json_auto_t *options = json_copy((json_t *)copy->args);
-    json_object_update_new(options, json_pack("{ss sO si}", "name", snapshot, "target", json_object_get(job_facts(job), "copy"), "ttl", 0));
+    json_object_update_new(options, json_pack("{ss sO si}", "name", snapshot, "target",
+                                              json_object_get(job_facts(job), "copy"), "ttl", 0));
     if (!name_check_snapshot(json_text(options, "target") ? json_text(options, "target") : "", error))
         return NULL;
     return export_prepare(copy->session, copy->from, copy->to, options, error);
@@ -165,7 +177,8 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
         return NULL;
     json_object_set(result, "snapshot", json_object_get(result, "name"));
     json_object_del(result, "name");
-    json_object_update_new(result, json_pack("{ss sO}", "source_table", copy->table, "may_lack", json_object_get(snapshot, "may_lack")));
+    json_object_update_new(
+        result, json_pack("{ss sO}", "source_table", copy->table, "may_lack", json_object_get(snapshot, "may_lack")));
     if (!copy->target)
         return json_incref(result);
 
@@ -191,15 +204,18 @@ static json_t *preview(const Copy *copy)
     session_plan(copy->session, "Take a snapshot of %s on %s.", copy->table, copy->from->name);
     session_plan(copy->session, "Send the files that %s lacks.", copy->to->name);
     if (copy->target)
-        session_plan(copy->session, copy->note ? "Disable %s there, take a failsafe snapshot, restore, enable and check it."
-                                               : "Create table %s there from the snapshot, and check it.", copy->as);
+        session_plan(copy->session,
+                     copy->note ? "Disable %s there, take a failsafe snapshot, restore, enable and check it."
+                                : "Create table %s there from the snapshot, and check it.",
+                     copy->as);
     session_plan(copy->session, "Delete the snapshot on %s.", copy->from->name);
     return json_object();
 }
 
 json_t *copy_run(Session *session, const json_t *args, GError **error)
 {
-    g_auto(Copy) copy = {.session = session, .args = args, .source = session_cluster(session), .table = json_text(args, "table")};
+    g_auto(Copy) copy = {
+        .session = session, .args = args, .source = session_cluster(session), .table = json_text(args, "table")};
     copy.as = json_text(args, "as") ? json_text(args, "as") : copy.table;
     copy.from = location_of_cluster(session, copy.source, error);
     copy.to = copy.from ? location_find(session, json_text(args, "to"), error) : NULL;
@@ -207,8 +223,8 @@ json_t *copy_run(Session *session, const json_t *args, GError **error)
         return NULL;
     copy.target = copy.to->cluster;
     copy.origin = (Origin){json_text(cluster_identity(copy.source, error), "id"), copy.table};
-    g_autofree char *consequence = g_strdup_printf("Table %s on %s will be replaced by a copy of %s on %s.", copy.as, copy.to->name,
-                                                   copy.table, cluster_name(copy.source));
+    g_autofree char *consequence = g_strdup_printf("Table %s on %s will be replaced by a copy of %s on %s.", copy.as,
+                                                   copy.to->name, copy.table, cluster_name(copy.source));
     if (!check_first(&copy, error) || (copy.note && !session_confirm(session, copy.target, consequence, error)))
         return NULL;
     if (session->plan)

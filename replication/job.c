@@ -61,7 +61,8 @@ json_t *job_list_other_homes(Session *session, GError **error)
     json_t *homes = entries ? json_array() : NULL;
     for (guint i = 0; entries && i < entries->len; i++) {
         g_autoptr(GError) ignored = NULL;
-        g_autoptr(GByteArray) bytes = file_load(state->files, ((FileEntry *)entries->pdata[i])->name, PATH_MAX, &ignored);
+        g_autoptr(GByteArray) bytes =
+            file_load(state->files, ((FileEntry *)entries->pdata[i])->name, PATH_MAX, &ignored);
         g_autofree char *name = bytes && bytes->len ? bytes_to_string(bytes_of_array(bytes)) : NULL;
         if (name && !json_has_string(homes, name))
             json_array_append_new(homes, json_valid_string(name));
@@ -134,7 +135,8 @@ static bool take_over(Job *job, GError **error)
 {
     json_auto_t *records = journal_list(job->home->files, error);
     json_each (dead, records) {
-        if (text_equal(json_text(dead, "id"), job_id(job)) || !text_equal(json_text(dead, "table"), json_text(job->record, "table")))
+        if (text_equal(json_text(dead, "id"), job_id(job)) ||
+            !text_equal(json_text(dead, "table"), json_text(job->record, "table")))
             continue;
         if (!put_back_for(job, dead, error) ||
             (text_equal(json_text(dead, "command"), json_text(job->record, "command")) && !supersede(job, dead, error)))
@@ -178,7 +180,8 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
     } else {
         g_autofree char *id = journal_new_id();
         job = g_new(Job, 1);
-        *job = (Job){session, start->home, lease_take(start->home->files, start->table, id, error), new_record(start, id)};
+        *job =
+            (Job){session, start->home, lease_take(start->home->files, start->table, id, error), new_record(start, id)};
     }
     if (!job || !job->lease || !take_over(job, error))
         return NULL;
@@ -213,7 +216,8 @@ size_t job_undo_depth(const Job *job)
 
 bool job_unwind(Job *job, size_t depth, GError **error)
 {
-    return job_undo_depth(job) == depth || (run_actions(job, job->record, "undo", depth, error) && save(job, job->record, error));
+    return job_undo_depth(job) == depth ||
+           (run_actions(job, job->record, "undo", depth, error) && save(job, job->record, error));
 }
 
 bool job_keep_changes(Job *job, size_t depth, GError **error)
@@ -244,7 +248,8 @@ static void record_end(Job *job, GError **error)
                   *error ? " " : "", problem->message);
     } else if (!*error || cancelled || !job->worth_resuming) {
         if (!run_actions(job, job->record, "leftovers", 0, &problem))
-            session_notice(job->session, "Cannot tidy up: %s Try again with cancel_job '%s'.", problem->message, job_id(job));
+            session_notice(job->session, "Cannot tidy up: %s Try again with cancel_job '%s'.", problem->message,
+                           job_id(job));
     }
     bool is_over = !problem && (!*error || cancelled || !job->worth_resuming);
     const char *outcome = stopped ? "interrupted" : "failed";
@@ -265,7 +270,8 @@ json_t *job_end(Job *job, json_t *result, GError **error)
     json_auto_t *outcome = result;
     /* Whoever took the lease has undone this job's changes, and may have made its own. */
     if (lease_is_lost(job->lease))
-        return fail_null(error, ERROR_UNKNOWN, "Another job took over from %s, which was silent for too long.", job_id(job));
+        return fail_null(error, ERROR_UNKNOWN, "Another job took over from %s, which was silent for too long.",
+                         job_id(job));
     record_end(job, error);
     if (*error)
         return NULL;

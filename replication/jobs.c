@@ -13,8 +13,11 @@ static const struct {
     const char *command;
     json_t *(*run)(Session *session, const json_t *args, GError **error);
 } resumable[] = {
-    {"snapshot", snapshot_run},       {"export_snapshot", export_run}, {"restore_table", restore_table_run},
-    {"restore_snapshot", restore_snapshot_run}, {"copy_table", copy_run},
+    {"snapshot", snapshot_run},
+    {"export_snapshot", export_run},
+    {"restore_table", restore_table_run},
+    {"restore_snapshot", restore_snapshot_run},
+    {"copy_table", copy_run},
 };
 
 static void add_home(const Session *session, GPtrArray *homes, Location *home, GError **error)
@@ -43,7 +46,8 @@ static GPtrArray *find_homes(Session *session, const char *at, GError **error)
 
 static void add_summaries(json_t *list, const json_t *records, const Location *home, bool ended, const json_t *alive)
 {
-    static const char *const shown[] = {"id", "command", "table", "state", "step", "started", "updated", "host", "pid", "args", "error"};
+    static const char *const shown[] = {"id",      "command", "table", "state", "step", "started",
+                                        "updated", "host",    "pid",   "args",  "error"};
     json_each (record, records) {
         if (json_find(list, "id", json_text(record, "id")))
             continue;
@@ -87,7 +91,8 @@ static json_t *find_job(Session *session, const char *id, const char *at, Locati
             return fail_null(error, ERROR_FAILED, "Job %s has already ended: %s.", id, json_text(ended, "state"));
         g_clear_error(error);
     }
-    return homes ? fail_null(error, ERROR_NOT_FOUND, "Unknown job %s! Name the cluster or location that it changes with AT.", id)
+    return homes ? fail_null(error, ERROR_NOT_FOUND,
+                             "Unknown job %s! Name the cluster or location that it changes with AT.", id)
                  : NULL;
 }
 
@@ -141,7 +146,8 @@ json_t *jobs_cancel(Session *session, const char *id, const char *at, GError **e
         session_plan(session, "Stop job %s, put back what it changed, and remove its own files and snapshots.", id);
         return json_object();
     }
-    if (!record || !location_adopt(home, &(FileAttributes){0}, 0700, error) || !stop_if_running(session, home, id, error))
+    if (!record || !location_adopt(home, &(FileAttributes){0}, 0700, error) ||
+        !stop_if_running(session, home, id, error))
         return NULL;
     /* A job that was running has ended itself, and may have finished before it heard. */
     json_auto_t *ended = journal_read_ended(home->files, id, error);

@@ -32,7 +32,8 @@ static json_t *load_file(FileStore *files, const char *path, GError **error)
     if (json_int(document, "format") < 1)
         return fail_null(error, ERROR_CORRUPT, "%s/%s is damaged.", file_store_url(files), path);
     if (json_int(document, "format") > JOURNAL_FORMAT)
-        return fail_null(error, ERROR_FAILED, "%s/%s was written by a newer hbsh. Upgrade this one.", file_store_url(files), path);
+        return fail_null(error, ERROR_FAILED, "%s/%s was written by a newer hbsh. Upgrade this one.",
+                         file_store_url(files), path);
     return json_incref(document);
 }
 
@@ -55,7 +56,8 @@ bool journal_save(FileStore *files, const char *path, const json_t *document, GE
     g_autofree char *draft = g_strconcat(path, DRAFT, NULL);
     g_autofree char *text = json_dumps(document, JSON_INDENT(1));
     Retry retry = retry_within(file_store_timeout(files));
-    while (!file_save(files, draft, bytes_of_string(text), error) || !file_rename(files, draft, path, FILE_REPLACE, error)) {
+    while (!file_save(files, draft, bytes_of_string(text), error) ||
+           !file_rename(files, draft, path, FILE_REPLACE, error)) {
         if (!retry_again(&retry, error))
             return false;
     }
@@ -92,8 +94,9 @@ static json_t *read_record(FileStore *files, const char *directory, const char *
 {
     g_autofree char *path = path_of(directory, id);
     json_auto_t *record = journal_load(files, path, error);
-    if (record && !(text_equal(json_text(record, "id"), id) && json_text(record, "command") && json_text(record, "table") &&
-                    json_is_array(json_object_get(record, "undo")) && json_is_array(json_object_get(record, "leftovers"))))
+    if (record &&
+        !(text_equal(json_text(record, "id"), id) && json_text(record, "command") && json_text(record, "table") &&
+          json_is_array(json_object_get(record, "undo")) && json_is_array(json_object_get(record, "leftovers"))))
         return fail_null(error, ERROR_CORRUPT, "%s/%s is damaged.", file_store_url(files), path);
     return json_incref(record);
 }

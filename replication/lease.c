@@ -72,7 +72,8 @@ static bool clear_rivals(const Lease *lease, const char *subject, GError **error
         const FileEntry *entry = entries->pdata[i];
         g_auto(GStrv) parts = g_strsplit(entry->name, "@", PARTS);
         if (g_strv_length(parts) != PARTS || text_equal(entry->name, lease->name) ||
-            !(text_equal(parts[SUBJECT], subject) || text_equal(parts[SUBJECT], EVERYTHING) || text_equal(subject, EVERYTHING)))
+            !(text_equal(parts[SUBJECT], subject) || text_equal(parts[SUBJECT], EVERYTHING) ||
+              text_equal(subject, EVERYTHING)))
             continue;
         g_autofree char *path = g_build_filename(LEASES, entry->name, NULL);
         if (!check_dead(lease, entry, parts, path, error) || !file_remove(lease->files, path, error))
@@ -88,7 +89,8 @@ static void *beat(void *data)
     while (!g_async_queue_timeout_pop(lease->release, BEAT_MS * G_TIME_SPAN_MILLISECOND)) {
         g_autoptr(GError) error = NULL;
         bool stop = false;
-        if (file_set_attributes(lease->files, lease->path, &(FileAttributes){.modified_ms = g_get_real_time() / 1000}, &error))
+        if (file_set_attributes(lease->files, lease->path, &(FileAttributes){.modified_ms = g_get_real_time() / 1000},
+                                &error))
             file_exists(lease->files, lease->stop_path, &stop, &error);
         if (stop)
             g_atomic_int_set(&lease->asked_to_stop, 1);
@@ -122,7 +124,8 @@ Lease *lease_take(FileStore *files, const char *table, const char *job, GError *
     lease->path = g_build_filename(LEASES, lease->name, NULL);
     lease->stop_path = stop_path(job);
     /* Two that start together see each other and both withdraw, so each tries again after a random pause. */
-    for (int attempt = 1; !file_save(files, lease->path, (Bytes){0}, error) || !clear_rivals(lease, subject, error); attempt++) {
+    for (int attempt = 1; !file_save(files, lease->path, (Bytes){0}, error) || !clear_rivals(lease, subject, error);
+         attempt++) {
         if (attempt == ATTEMPTS || !error_forgive(error, ERROR_BUSY))
             return NULL;
         withdraw(lease, lease->path);

@@ -56,9 +56,11 @@ Location *location_of_cluster(Session *session, Cluster *cluster, GError **error
     if (!location->files || !file_exists(location->files, "hbase.id", &is_root, error))
         return NULL;
     if (!is_root)
-        return fail_null(error, ERROR_USAGE, "%s is not the root of cluster %s: it has no hbase.id.", url, location->name);
+        return fail_null(error, ERROR_USAGE, "%s is not the root of cluster %s: it has no hbase.id.", url,
+                         location->name);
     const char *working = json_text(identity, "working_directory");
-    if (working && g_str_has_prefix(working, "hdfs:") && !(location->working = file_store_open(working, &options, error)))
+    if (working && g_str_has_prefix(working, "hdfs:") &&
+        !(location->working = file_store_open(working, &options, error)))
         return NULL;
     return keep(session, g_steal_pointer(&location));
 }
@@ -115,8 +117,9 @@ bool location_adopt(Location *location, const FileAttributes *chosen, unsigned n
     FileStore *files = location->files;
     FileInfo root;
     file_store_set_defaults(files, &(FileAttributes){.mode = (new_mode & 0755) | 0700});
-    if (!file_stat(files, "", &root, error) && !(error_forgive(error, ERROR_NOT_FOUND) &&
-                                                 file_make_directories(files, "", error) && file_stat(files, "", &root, error)))
+    if (!file_stat(files, "", &root, error) &&
+        !(error_forgive(error, ERROR_NOT_FOUND) && file_make_directories(files, "", error) &&
+          file_stat(files, "", &root, error)))
         return false;
     if (!root.is_directory)
         return fail(error, ERROR_USAGE, "%s is not a directory.", location->name);
@@ -150,7 +153,8 @@ bool location_check_unprotected(const Session *session, const Location *location
     json_object_foreach (config_sections(session->config, "cluster"), name, settings) {
         if (json_flag(settings, "protected") &&
             (text_equal(name, location->name) || has_root(session, settings, file_store_url(location->files))))
-            return fail(error, ERROR_USAGE, "Cluster %s is protected, so nothing is copied to it or deleted from its files.", name);
+            return fail(error, ERROR_USAGE,
+                        "Cluster %s is protected, so nothing is copied to it or deleted from its files.", name);
     }
     return true;
 }

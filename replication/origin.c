@@ -21,7 +21,8 @@ json_t *origin_read(const Location *target, const char *table, GError **error)
 
 bool origin_matches(const json_t *note, const Origin *origin)
 {
-    return text_equal(json_text(note, "cluster_id"), origin->cluster_id) && text_equal(json_text(note, "table"), origin->table);
+    return text_equal(json_text(note, "cluster_id"), origin->cluster_id) &&
+           text_equal(json_text(note, "table"), origin->table);
 }
 
 static json_int_t data_bytes(const Plan *plan)
@@ -35,8 +36,9 @@ static json_int_t data_bytes(const Plan *plan)
 bool origin_write(const Location *target, const char *table, const Origin *origin, const Plan *plan, GError **error)
 {
     g_autofree char *path = note_path(table);
-    json_auto_t *note = json_pack("{si ss ss sI sI}", "format", JOURNAL_FORMAT, "cluster_id", origin->cluster_id, "table",
-                                  origin->table, "files", (json_int_t)plan->files->len, "data_bytes", data_bytes(plan));
+    json_auto_t *note =
+        json_pack("{si ss ss sI sI}", "format", JOURNAL_FORMAT, "cluster_id", origin->cluster_id, "table",
+                  origin->table, "files", (json_int_t)plan->files->len, "data_bytes", data_bytes(plan));
     return journal_save(target->files, path, note, error);
 }
 
@@ -46,5 +48,6 @@ bool origin_would_shrink(const json_t *note, const json_t *regions, const Plan *
     gint64 live = 0;
     json_each (region, json_object_get(regions, "regions"))
         live += MAX(json_int(json_object_get(region, "load"), "storefile_size_mb") - 1, 0) << 20;
-    return (plan->files->len == 0 && json_int(note, "files") > 0) || data_bytes(plan) < MAX(json_int(note, "data_bytes"), live) / 2;
+    return (plan->files->len == 0 && json_int(note, "files") > 0) ||
+           data_bytes(plan) < MAX(json_int(note, "data_bytes"), live) / 2;
 }

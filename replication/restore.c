@@ -18,7 +18,8 @@ static bool on_table(Cluster *cluster, AdminOperation operation, const char *tab
 static bool keep_for_a_day(Session *session, Cluster *cluster, const char *table, const char *name, GError **error)
 {
     g_auto(Shield) shield = shield_raise();
-    json_auto_t *options = json_pack("{si si sI}", "ttl", FAILSAFE_SECONDS, "retries", 2, "timeout", (json_int_t)cluster_patience(cluster));
+    json_auto_t *options = json_pack("{si si sI}", "ttl", FAILSAFE_SECONDS, "retries", 2, "timeout",
+                                     (json_int_t)cluster_patience(cluster));
     json_auto_t *taken = snapshot_take(session, NULL, cluster, table, name, options, error);
     return taken != NULL;
 }
@@ -26,7 +27,8 @@ static bool keep_for_a_day(Session *session, Cluster *cluster, const char *table
 void restore_discard_snapshot(const Session *session, Cluster *cluster, const char *snapshot)
 {
     g_autoptr(GError) problem = NULL;
-    if (!admin_do(cluster, ADMIN_DELETE_SNAPSHOT, json_pack("{ss}", "name", snapshot), &problem) && !error_is(problem, ERROR_NOT_FOUND))
+    if (!admin_do(cluster, ADMIN_DELETE_SNAPSHOT, json_pack("{ss}", "name", snapshot), &problem) &&
+        !error_is(problem, ERROR_NOT_FOUND))
         session_notice(session, "Keeping snapshot %s: %s", snapshot, problem->message);
 }
 
@@ -70,7 +72,8 @@ bool restore_roll_back(Session *session, Cluster *cluster, const char *table, co
 
 static bool probe(const Restore *restore, json_t *result, GError **error)
 {
-    json_t *input = json_pack("{ss sI}", "table", restore->table, "timeout", (json_int_t)cluster_patience(restore->cluster));
+    json_t *input =
+        json_pack("{ss sI}", "table", restore->table, "timeout", (json_int_t)cluster_patience(restore->cluster));
     json_t *probed = admin_call_new(restore->cluster, ADMIN_PROBE_REGIONS, input, error);
     return probed && json_object_update_new(result, probed) == 0;
 }
@@ -122,9 +125,11 @@ static bool replace(Job *job, const Restore *restore, bool enabled, json_t *resu
     /* Taken after the table has closed, it misses no write. */
     g_autofree char *failsafe = snapshot_new_name("failsafe", table);
     json_auto_t *roll_back = undo_roll_back(cluster, table, failsafe);
-    if (!job_step(job, "failsafe", NULL, error) || !mend_mob_links(job, restore, error) || !keep_for_a_day(job->session, cluster, table, failsafe, error) ||
+    if (!job_step(job, "failsafe", NULL, error) || !mend_mob_links(job, restore, error) ||
+        !keep_for_a_day(job->session, cluster, table, failsafe, error) ||
         !job_step(job, "restore", json_incref(roll_back), error) ||
-        !see_through(cluster, ADMIN_RESTORE_SNAPSHOT, restore_input(restore), error) || !mend_mob_links(job, restore, error))
+        !see_through(cluster, ADMIN_RESTORE_SNAPSHOT, restore_input(restore), error) ||
+        !mend_mob_links(job, restore, error))
         return false;
     json_object_set_new(result, "failsafe", json_string(failsafe));
     if (!restore->keep_disabled) {
@@ -159,7 +164,8 @@ json_t *restore_in_job(Job *job, const Restore *restore, GError **error)
     if (absent || !restore->keep_disabled)
         references_compact(job->session, cluster, restore->table);
     discard_old_failsafes(job->session, cluster, restore->table);
-    return references_outlast(job->session, cluster, restore->table, restore->snapshot, error) ? json_incref(result) : NULL;
+    return references_outlast(job->session, cluster, restore->table, restore->snapshot, error) ? json_incref(result)
+                                                                                               : NULL;
 }
 
 /* A restore needs no files, but its lease must lie where a copy to this cluster would look. */
@@ -180,7 +186,8 @@ static Location *find_home(Session *session, Cluster *cluster, bool needs_files,
 static json_t *restore_renamed(Job *job, Restore restore, GError **error)
 {
     g_autofree char *renamed = snapshot_new_name("as", restore.table);
-    json_auto_t *options = json_pack("{ss ss ss si}", "name", restore.snapshot, "target", renamed, "as", restore.table, "ttl", 0);
+    json_auto_t *options =
+        json_pack("{ss ss ss si}", "name", restore.snapshot, "target", renamed, "as", restore.table, "ttl", 0);
     g_autoptr(Export) export = export_prepare(job->session, job->home, job->home, options, error);
     json_auto_t *exported = export ? export_in_job(export, job, error) : NULL;
     if (!exported)
@@ -199,7 +206,8 @@ static bool confirm(const Session *session, const Restore *restore, GError **err
 {
     g_autofree char *consequence = g_strdup_printf("Snapshot %s will replace the contents of table %s on %s.",
                                                    restore->snapshot, restore->table, cluster_name(restore->cluster));
-    return (restore->keep_disabled ? session_confirm_if_protected : session_confirm)(session, restore->cluster, consequence, error);
+    return (restore->keep_disabled ? session_confirm_if_protected : session_confirm)(session, restore->cluster,
+                                                                                     consequence, error);
 }
 
 static json_t *run(Session *session, const char *command, const json_t *args, bool keep_disabled, GError **error)
@@ -211,7 +219,8 @@ static json_t *run(Session *session, const char *command, const json_t *args, bo
     const char *table = json_text(args, "as") ? json_text(args, "as") : json_text(snapshot, "table");
     Restore restore = {cluster, json_text(args, "name"), table, json_flag(args, "restore_acl"), keep_disabled};
     if (json_int_or(snapshot, "expires", G_MAXINT64) < g_get_real_time() / 1000)
-        return fail_null(error, ERROR_FAILED, "Snapshot %s has expired, and HBase will not restore it.", restore.snapshot);
+        return fail_null(error, ERROR_FAILED, "Snapshot %s has expired, and HBase will not restore it.",
+                         restore.snapshot);
     const char *state = admin_table_state(cluster, table, error);
     bool exists = !text_equal(state, "ABSENT");
     if (keep_disabled && text_equal(state, "ENABLED"))
@@ -219,8 +228,10 @@ static json_t *run(Session *session, const char *command, const json_t *args, bo
     if (!state || (exists && !confirm(session, &restore, error)))
         return NULL;
     if (session->plan) {
-        session_plan(session, exists ? "Take a failsafe snapshot of %s while it is disabled, and restore %s over it."
-                                     : "Create table %s from snapshot %s.", table, restore.snapshot);
+        session_plan(session,
+                     exists ? "Take a failsafe snapshot of %s while it is disabled, and restore %s over it."
+                            : "Create table %s from snapshot %s.",
+                     table, restore.snapshot);
         return json_object();
     }
     bool renames = exists && !text_equal(table, json_text(snapshot, "table"));

@@ -74,15 +74,16 @@ bool session_confirm(const Session *session, const Cluster *cluster, const char 
     if (session->assume_yes || session->plan)
         return true;
     g_autofree char *question =
-        is_protected(cluster)
-            ? g_strdup_printf("%s\nCluster %s is protected. Type its name to go on: ", consequence, cluster_name(cluster))
-            : g_strdup_printf("%s\nGo on? [y/N] ", consequence);
+        is_protected(cluster) ? g_strdup_printf("%s\nCluster %s is protected. Type its name to go on: ", consequence,
+                                                cluster_name(cluster))
+                              : g_strdup_printf("%s\nGo on? [y/N] ", consequence);
     g_autofree char *answer = session->console->ask(session->console, question);
     if (!answer)
         return fail(error, ERROR_USAGE, "%s There is no terminal to ask at: pass --yes.", consequence);
     g_strstrip(answer);
-    bool agreed = is_protected(cluster) ? text_equal(answer, cluster_name(cluster))
-                                        : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
+    bool agreed = is_protected(cluster)
+                      ? text_equal(answer, cluster_name(cluster))
+                      : g_ascii_strcasecmp(answer, "y") == 0 || g_ascii_strcasecmp(answer, "yes") == 0;
     return agreed || fail(error, ERROR_INTERRUPTED, "Not confirmed, so nothing was changed.");
 }
 

@@ -32,7 +32,8 @@ json_t *snapshot_select_own(const json_t *descriptions, const char *purpose, con
     g_autofree char *pattern = g_strdup_printf("^hbsh-%s-.+-\\d{8}-\\d{6}\\.\\d{3}$", purpose);
     json_auto_t *own = json_array();
     json_each (snapshot, descriptions) {
-        if (text_equal(json_text(snapshot, "table"), table) && g_regex_match_simple(pattern, json_text(snapshot, "name"), 0, 0))
+        if (text_equal(json_text(snapshot, "table"), table) &&
+            g_regex_match_simple(pattern, json_text(snapshot, "name"), 0, 0))
             json_array_append(own, snapshot);
     }
     json_sort_by(own, "created");
@@ -49,7 +50,8 @@ const char *table_await_settled(Cluster *cluster, const char *table, gint64 seco
         if (!state || !g_str_has_suffix(state, "ING"))
             return state;
         if (retry_expired(&retry))
-            return fail_null(error, ERROR_BUSY, "Table %s is still %s after %" G_GINT64_FORMAT " s.", table, state, seconds);
+            return fail_null(error, ERROR_BUSY, "Table %s is still %s after %" G_GINT64_FORMAT " s.", table, state,
+                             seconds);
         if (!retry_pause(&retry, error))
             return NULL;
     }
@@ -147,7 +149,8 @@ static bool is_lasting(const GError *error)
             return true;
     }
     /* See mob.h. */
-    bool is_mob_link = g_regex_match_simple("Can't find hfile: \\S+=\\S+ in the real \\(\\S+/mobdir/", error->message, 0, 0);
+    bool is_mob_link =
+        g_regex_match_simple("Can't find hfile: \\S+=\\S+ in the real \\(\\S+/mobdir/", error->message, 0, 0);
     g_autoptr(GError) interrupted = NULL;
     return is_mob_link || !interrupt_check(&interrupted);
 }
@@ -202,7 +205,8 @@ static json_t *take_offline(Snapshot *snapshot, Job *job, GError **error)
         return NULL;
     /* Enabling a table while its snapshot runs can hang both, so this is seen through. */
     g_auto(Shield) shield = shield_raise();
-    if (enabled && !admin_do(snapshot->cluster, ADMIN_DISABLE_TABLE, json_pack("{ss}", "table", snapshot->table), error))
+    if (enabled &&
+        !admin_do(snapshot->cluster, ADMIN_DISABLE_TABLE, json_pack("{ss}", "table", snapshot->table), error))
         return NULL;
     return take_with_retries(snapshot, error);
 }
@@ -210,7 +214,8 @@ static json_t *take_offline(Snapshot *snapshot, Job *job, GError **error)
 void snapshot_explain(json_t *description)
 {
     const char *kind = json_text(description, "kind");
-    const char *lack = text_equal(kind, "skip_flush") ? "all writes that were still in memory" : "writes made while it ran";
+    const char *lack =
+        text_equal(kind, "skip_flush") ? "all writes that were still in memory" : "writes made while it ran";
     json_object_set_new(description, "may_lack", text_equal(kind, "disabled") ? json_null() : json_string(lack));
 }
 
@@ -260,7 +265,8 @@ json_t *snapshot_run(Session *session, const json_t *args, GError **error)
     if (session->plan) {
         if (!check_possible(cluster, table, name, error))
             return NULL;
-        session_plan(session, "Take snapshot %s of %s%s%s.", name, table, quiesce ? ", with QUIESCE " : "", quiesce ? quiesce : "");
+        session_plan(session, "Take snapshot %s of %s%s%s.", name, table, quiesce ? ", with QUIESCE " : "",
+                     quiesce ? quiesce : "");
         return json_object();
     }
     if (!quiesce)

@@ -67,7 +67,8 @@ Cluster *undo_find_cluster(Session *session, const json_t *reference, GError **e
         return session->cluster;
     }
     if (!*error || error_is(*error, ERROR_USAGE))
-        error_set(error, ERROR_USAGE, "The job ran on the cluster that it knew as %s, with id %s. Choose that one with -C.", name, id);
+        error_set(error, ERROR_USAGE,
+                  "The job ran on the cluster that it knew as %s, with id %s. Choose that one with -C.", name, id);
     return NULL;
 }
 
@@ -138,7 +139,8 @@ bool undo_run(Session *session, const Location *home, const json_t *action, bool
         {"remove_working_copy", false, false, true, remove_working_copy},
         {"put_back_snapshot", false, true, true, put_back_snapshot},
     };
-    Undo undo = {session, home, NULL, json_text(action, "table"), json_text(action, "name"), stale, json_flag(action, "served")};
+    Undo undo = {
+        session, home, NULL, json_text(action, "table"), json_text(action, "name"), stale, json_flag(action, "served")};
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
         /* The names become paths, and anyone who can write the root can write a journal. */
         if (!text_equal(actions[i].name, json_text(action, "action")) ||

@@ -21,12 +21,13 @@ const char argv_usage[] = "Usage: hbsh [OPTION...]                       a promp
                           "List the commands with: hbsh help\n";
 
 static const Param global_options[] = {
-    {"cluster", PARAM_STRING},      {"config", PARAM_STRING},   {"json", PARAM_BOOL}, {"yes", PARAM_BOOL},     {"dry_run", PARAM_BOOL},
-    {"noninteractive", PARAM_BOOL}, {"keep_going", PARAM_BOOL}, {"help", PARAM_BOOL}, {"version", PARAM_BOOL}, {"man_commands", PARAM_BOOL},
-    {"eval", PARAM_STRING},         {0},
+    {"cluster", PARAM_STRING}, {"config", PARAM_STRING},       {"json", PARAM_BOOL},       {"yes", PARAM_BOOL},
+    {"dry_run", PARAM_BOOL},   {"noninteractive", PARAM_BOOL}, {"keep_going", PARAM_BOOL}, {"help", PARAM_BOOL},
+    {"version", PARAM_BOOL},   {"man_commands", PARAM_BOOL},   {"eval", PARAM_STRING},     {0},
 };
 
-static const char *const short_options[][2] = {{"-C", "--cluster"}, {"-e", "--eval"}, {"-h", "--help"}, {"-n", "--noninteractive"}};
+static const char *const short_options[][2] = {
+    {"-C", "--cluster"}, {"-e", "--eval"}, {"-h", "--help"}, {"-n", "--noninteractive"}};
 
 typedef struct {
     Invocation *invocation;
@@ -49,8 +50,12 @@ static void set_global(Parser *parser, const char *name, const char *value, bool
         const char *name;
         bool *flag;
     } flags[] = {
-        {"json", &to->json},             {"yes", &to->session.assume_yes}, {"dry_run", &to->session.dry_run},
-        {"noninteractive", &to->strict}, {"keep_going", &to->keep_going},  {"help", &parser->wants_help},
+        {"json", &to->json},
+        {"yes", &to->session.assume_yes},
+        {"dry_run", &to->session.dry_run},
+        {"noninteractive", &to->strict},
+        {"keep_going", &to->keep_going},
+        {"help", &parser->wants_help},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(flags); i++)
         *flags[i].flag = text_equal(name, flags[i].name) ? on : *flags[i].flag;
@@ -69,11 +74,13 @@ static void set_global(Parser *parser, const char *name, const char *value, bool
 /* A hash is KEY=VALUE or JSON, and a list is A,B or JSON. */
 static json_t *parse_value(const Param *param, const char *text, GError **error)
 {
-    bool takes_hash = param->type == PARAM_MAP || param->type == PARAM_SPECS || (param->type == PARAM_ANY && !param->list);
+    bool takes_hash =
+        param->type == PARAM_MAP || param->type == PARAM_SPECS || (param->type == PARAM_ANY && !param->list);
     if ((text[0] == '{' && takes_hash) || (text[0] == '[' && param->list)) {
         json_error_t problem;
         json_t *value = json_loads(text, 0, &problem);
-        return value ? value : fail_null(error, ERROR_USAGE, "%.100s is not JSON: %s. For Ruby, use -e.", text, problem.text);
+        return value ? value
+                     : fail_null(error, ERROR_USAGE, "%.100s is not JSON: %s. For Ruby, use -e.", text, problem.text);
     }
     const char *equals = strchr(text, '=');
     if (param->type == PARAM_MAP) {
@@ -127,7 +134,8 @@ static bool parse_flag(Parser *parser, const char *flag, GError **error)
     if (!option)
         return reject_flag(parser, name, error);
     const char *value = strchr(flag, '=') ? strchr(flag, '=') + 1 : NULL;
-    bool value_follows = option->type != PARAM_BOOL || (own && (text_equal(*parser->next, "true") || text_equal(*parser->next, "false")));
+    bool value_follows = option->type != PARAM_BOOL ||
+                         (own && (text_equal(*parser->next, "true") || text_equal(*parser->next, "false")));
     if (!value && value_follows && !(value = *parser->next++))
         return fail(error, ERROR_USAGE, "--%s needs a value.", name);
     if (own)
@@ -149,7 +157,8 @@ static bool skip_java_setting(Parser *parser, const char *setting, GError **erro
         if (g_str_has_prefix(setting, harmless[i]))
             return true;
     }
-    return fail(error, ERROR_USAGE, "hbsh cannot apply -D%.*s. Put that setting in the site files.", (int)strcspn(setting, "="), setting);
+    return fail(error, ERROR_USAGE, "hbsh cannot apply -D%.*s. Put that setting in the site files.",
+                (int)strcspn(setting, "="), setting);
 }
 
 static bool add_argument(const Parser *parser, const char *text, GError **error)
@@ -160,7 +169,8 @@ static bool add_argument(const Parser *parser, const char *text, GError **error)
         param++;
     bool structured = param && (param->type == PARAM_MAP || param->type == PARAM_SPECS);
     json_t *value = structured ? parse_value(param, text, error) : json_string_nocheck(text);
-    if (param && param->type == PARAM_MAP && json_object_update(json_array_get(typed, json_array_size(typed) - 1), value) == 0) {
+    if (param && param->type == PARAM_MAP &&
+        json_object_update(json_array_get(typed, json_array_size(typed) - 1), value) == 0) {
         json_decref(value);
         return true;
     }
@@ -199,7 +209,8 @@ static bool parse_word(Parser *parser, const char *word, GError **error)
     if (word[1] == '-')
         return parse_flag(parser, word + 2, error);
     if (!command || !command->takes_java_flags)
-        return fail(error, ERROR_USAGE, "Unknown option %.100s. Put -- before an argument that begins with a hyphen.", word);
+        return fail(error, ERROR_USAGE, "Unknown option %.100s. Put -- before an argument that begins with a hyphen.",
+                    word);
     return word[1] == 'D' ? skip_java_setting(parser, word + 2, error) : parse_flag(parser, word + 1, error);
 }
 

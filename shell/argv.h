@@ -3,7 +3,15 @@
 
 #include "commands/command.h"
 
-typedef enum { ACTION_STDIN, ACTION_CODE, ACTION_FILE, ACTION_COMMAND, ACTION_USAGE, ACTION_VERSION, ACTION_MAN_COMMANDS } Action;
+typedef enum {
+    ACTION_STDIN,
+    ACTION_CODE,
+    ACTION_FILE,
+    ACTION_COMMAND,
+    ACTION_USAGE,
+    ACTION_VERSION,
+    ACTION_MAN_COMMANDS
+} Action;
 
 typedef struct {
     Action action;

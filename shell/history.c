@@ -34,8 +34,8 @@ void history_load(void)
 bool history_is_private(const char *statement)
 {
     return statement[0] == ' ' ||
-           g_regex_match_simple("(encryption_key|passw(or)?d|secret)[\\w.'\"]*\\s*(=|:)|://[^/\\s@]*:[^/\\s@]*@", statement,
-                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           g_regex_match_simple("(encryption_key|passw(or)?d|secret)[\\w.'\"]*\\s*(=|:)|://[^/\\s@]*:[^/\\s@]*@",
+                                statement, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 void history_remember(const char *statement)

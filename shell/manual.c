@@ -5,7 +5,8 @@
 /* A line of text, in which nothing is taken as a request or set as typography. */
 static void append_line(GString *out, const char *text)
 {
-    static const char *const escapes[][2] = {{"\\", "\\e"}, {"-", "\\-"}, {"'", "\\(aq"}, {"\"", "\\(dq"}, {"|", "|\\:"}, {"\n", "\n\\&"}};
+    static const char *const escapes[][2] = {{"\\", "\\e"},   {"-", "\\-"},  {"'", "\\(aq"},
+                                             {"\"", "\\(dq"}, {"|", "|\\:"}, {"\n", "\n\\&"}};
     g_autoptr(GString) line = g_string_new(text);
     for (size_t i = 0; i < G_N_ELEMENTS(escapes); i++)
         g_string_replace(line, escapes[i][0], escapes[i][1], 0);
@@ -32,7 +33,8 @@ static void append_command(GString *out, const Command *command)
     if (command->details)
         append_line(out, command->details);
     if (command->asks || command->destroys)
-        append_line(out, command->asks ? "It asks before it replaces anything." : "On a protected cluster, it asks first.");
+        append_line(out,
+                    command->asks ? "It asks before it replaces anything." : "On a protected cluster, it asks first.");
     g_string_append(out, ".RS\n.PD 0\n");
     for (const Param *const *group = command->options; group && *group; group++)
         append_options(out, *group);

@@ -52,7 +52,8 @@ static char *read_line(Prompt *prompt)
 {
     g_autofree char *name = g_path_get_basename(cluster_name(session_cluster(prompt->session)));
     const char *full = cluster_name(session_cluster(prompt->session));
-    g_autofree char *text = g_strdup_printf("hbsh:%s%c ", text_equal(name, "conf") ? full : name, prompt->statement->len ? '*' : '>');
+    g_autofree char *text =
+        g_strdup_printf("hbsh:%s%c ", text_equal(name, "conf") ? full : name, prompt->statement->len ? '*' : '>');
     prompt->has_line = false;
     signals_set_busy(true);
     rl_callback_handler_install(text, accept_line);
@@ -101,7 +102,8 @@ void prompt_run(Shell *shell, Ruby *ruby)
         }
         g_string_append_printf(text, "%s\n", line);
         g_autoptr(GError) error = NULL;
-        RubyStatement statement = {bytes_of_buffer(text), .line = 1, .echo = !shell->json, .before_running = history_remember};
+        RubyStatement statement = {bytes_of_buffer(text), .line = 1, .echo = !shell->json,
+                                   .before_running = history_remember};
         outcome = ruby_run(ruby, &statement, &error);
         if (outcome == RUBY_FAILED)
             shell_report(shell, ruby_failed_command(ruby), error);

@@ -78,7 +78,8 @@ static bool run_statement(Shell *shell, Ruby *ruby, Source *source, bool echo)
             take_line(source, text, false);
         statement.text = bytes_of_buffer(text);
         if (text->len > MAX_STATEMENT_SIZE)
-            error_set(&error, ERROR_USAGE, "The statement at line %zu is longer than %d bytes.", statement.line, MAX_STATEMENT_SIZE);
+            error_set(&error, ERROR_USAGE, "The statement at line %zu is longer than %d bytes.", statement.line,
+                      MAX_STATEMENT_SIZE);
         outcome = error ? RUBY_FAILED : ruby_run(ruby, &statement, &error);
     }
     if (outcome != RUBY_FAILED)

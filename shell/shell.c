@@ -74,7 +74,8 @@ static void render_plan(GString *out, const json_t *plan)
     json_each (step, plan) {
         g_autofree char *input = json_dumps(json_object_get(step, "input"), 0);
         if (input)
-            g_string_append_printf(out, "  %s on %s: %s\n", json_text(step, "operation"), json_text(step, "cluster"), input);
+            g_string_append_printf(out, "  %s on %s: %s\n", json_text(step, "operation"), json_text(step, "cluster"),
+                                   input);
         else
             g_string_append_printf(out, "  %s\n", json_text(step, "step"));
     }
@@ -88,7 +89,8 @@ static void print_text(const Shell *shell, const json_t *result, gint64 started)
     else if (shell->command->render)
         shell->command->render(text, shell->args, result);
     if (shell->command != command_find("help"))
-        g_string_append_printf(text, "Took %.4f seconds\n", (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
+        g_string_append_printf(text, "Took %.4f seconds\n",
+                               (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
     fwrite(text->str, 1, text->len, stdout);
 }
 

@@ -47,15 +47,18 @@ char *terminal_ask(const char *question)
 char *terminal_describe_progress(const Progress *progress, gint64 elapsed_microseconds)
 {
     guint64 done = MIN(progress->bytes_done, progress->bytes_total);
-    double rate = (double)(done - MIN(done, progress->bytes_skipped)) * G_TIME_SPAN_SECOND / (double)MAX(elapsed_microseconds, 1);
+    double rate =
+        (double)(done - MIN(done, progress->bytes_skipped)) * G_TIME_SPAN_SECOND / (double)MAX(elapsed_microseconds, 1);
     g_autofree char *done_size = text_of_size(done);
     g_autofree char *total_size = text_of_size(progress->bytes_total);
     g_autofree char *rate_size = text_of_size((guint64)rate);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s of %s, %zu/%zu files", done_size, total_size, progress->files_done, progress->files_total);
+    g_string_printf(text, "%s of %s, %zu/%zu files", done_size, total_size, progress->files_done,
+                    progress->files_total);
     if (rate >= 1) {
         guint64 left = (guint64)((double)(progress->bytes_total - done) / rate + 0.5);
-        g_string_append_printf(text, ", %s/s, %" G_GUINT64_FORMAT ":%02u:%02u left", rate_size, left / 3600, (unsigned)(left / 60 % 60), (unsigned)(left % 60));
+        g_string_append_printf(text, ", %s/s, %" G_GUINT64_FORMAT ":%02u:%02u left", rate_size, left / 3600,
+                               (unsigned)(left / 60 % 60), (unsigned)(left % 60));
     }
     return g_string_free(text, FALSE);
 }

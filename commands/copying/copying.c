@@ -34,16 +34,16 @@ static void render_export(GString *out, G_GNUC_UNUSED const json_t *args, const 
 
 static void render_restore(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "Restored %s from %s, and read from its %" G_GINT64_FORMAT " regions.\n", json_text(result, "table"),
-                           json_text(result, "snapshot"), json_int(result, "regions"));
+    g_string_append_printf(out, "Restored %s from %s, and read from its %" G_GINT64_FORMAT " regions.\n",
+                           json_text(result, "table"), json_text(result, "snapshot"), json_int(result, "regions"));
     if (json_text(result, "failsafe"))
         g_string_append_printf(out, "The failsafe %s is kept for a day.\n", json_text(result, "failsafe"));
 }
 
 static void render_copy(GString *out, const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "Copied %s to %s as snapshot %s", json_text(result, "source_table"), json_text(result, "to"),
-                           json_text(result, "snapshot"));
+    g_string_append_printf(out, "Copied %s to %s as snapshot %s", json_text(result, "source_table"),
+                           json_text(result, "to"), json_text(result, "snapshot"));
     append_amounts(out, result);
     snapshot_render_kind(out, result);
     if (json_object_get(result, "regions"))
@@ -53,22 +53,26 @@ static void render_copy(GString *out, const json_t *args, const json_t *result)
 static void render_verify(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
     g_autofree char *size = text_of_size((guint64)json_int(result, "bytes"));
-    g_string_append_printf(out, "Snapshot %s is whole: %" G_GINT64_FORMAT " files, %s.\n", json_text(result, "snapshot"),
-                           json_int(result, "files"), size);
+    g_string_append_printf(out, "Snapshot %s is whole: %" G_GINT64_FORMAT " files, %s.\n",
+                           json_text(result, "snapshot"), json_int(result, "files"), size);
     if (json_int(result, "files_checked_by_size_only") > 0)
-        g_string_append_printf(out, "hbsh did not export it, so %" G_GINT64_FORMAT " files have no checksum and were checked by size only.\n",
+        g_string_append_printf(out,
+                               "hbsh did not export it, so %" G_GINT64_FORMAT
+                               " files have no checksum and were checked by size only.\n",
                                json_int(result, "files_checked_by_size_only"));
 }
 
 // clang-format off
-#define WORKERS_OPTION {"workers", PARAM_INT, "How many files to work on at once. The default is 4.", .min = 1, .max = MAX_WORKERS}
+#define WORKERS_OPTION {"workers", PARAM_INT, "How many files to work on at once. The default is 8.", .min = 1, .max = MAX_WORKERS}
 // clang-format on
 
 static const Param transfer_options[] = {
     {"as", PARAM_TABLE, "The table's name at the target."},
     {"families", PARAM_BYTES, "Copy only these column families.", COMPLETE_FAMILY, .list = true},
     WORKERS_OPTION,
-    {"bandwidth", PARAM_INT, "A cap on the whole job, in MiB a second, or 0 for none. The default is the clusters' bandwidth setting.", .max = 1000000},
+    {"bandwidth", PARAM_INT,
+     "A cap on the whole job, in MiB a second, or 0 for none. The default is the clusters' bandwidth setting.",
+     .max = 1000000},
     {"deep", PARAM_BOOL, "Check the target's files by reading every byte, and send again those that are damaged."},
     {0},
 };
@@ -77,13 +81,20 @@ const Command copying_commands[] = {
     {
         .name = "copy_table",
         .summary = "Copy a table to another cluster",
-        .details = "It takes a snapshot, sends the files that the target lacks, restores the table there with a failsafe, checks it, and tidies up. If anything fails, the target's table stays as it was. At a plain location, the copy stays a snapshot.",
+        .details = "It takes a snapshot, sends the files that the target lacks, restores the table there with a "
+                   "failsafe, checks it, and tidies up. If anything fails, the target's table stays as it was. At a "
+                   "plain location, the copy stays a snapshot.",
         .params = PARAMS(TABLE_PARAM),
-        .options = OPTIONS(PARAMS({"to", PARAM_STRING, "A cluster or a location.", COMPLETE_CLUSTER, .required = true},
-                                  {"replace", PARAM_BOOL, "Replace a table that is not a copy of this one, or that would shrink by more than half."},
-                                  {"keep", PARAM_INT, "How many copied snapshots the target keeps. The default is 1 on a cluster, and all at a location.", .min = 1}),
-                           transfer_options, snapshot_options),
-        .example = "copy_table 'orders', TO => 'dr'\ncopy_table 'orders', TO => 'sftp://backup.example/srv/hbase', KEEP => 7",
+        .options = OPTIONS(
+            PARAMS({"to", PARAM_STRING, "A cluster or a location.", COMPLETE_CLUSTER, .required = true},
+                   {"replace", PARAM_BOOL,
+                    "Replace a table that is not a copy of this one, or that would shrink by more than half."},
+                   {"keep", PARAM_INT,
+                    "How many copied snapshots the target keeps. The default is 1 on a cluster, and all at a location.",
+                    .min = 1}),
+            transfer_options, snapshot_options),
+        .example =
+            "copy_table 'orders', TO => 'dr'\ncopy_table 'orders', TO => 'sftp://backup.example/srv/hbase', KEEP => 7",
         .run = copy_run,
         .render = render_copy,
         .asks = true,
@@ -91,18 +102,23 @@ const Command copying_commands[] = {
     {
         .name = "export_snapshot",
         .summary = "Copy a snapshot between clusters and locations",
-        .details = "Files that the target holds are not sent again, and an export that was cut off goes on where it stopped.",
+        .details =
+            "Files that the target holds are not sent again, and an export that was cut off goes on where it stopped.",
         .params = PARAMS({"name", PARAM_SNAPSHOT, .complete = COMPLETE_SNAPSHOT, .optional = true}),
-        .options = OPTIONS(PARAMS({"to", PARAM_STRING, "A cluster or a location. The default is this cluster.", COMPLETE_CLUSTER},
-                                  {"from", PARAM_STRING, "Likewise.", COMPLETE_CLUSTER},
-                                  {"target", PARAM_SNAPSHOT, "The snapshot's name at the target."},
-                                  {"overwrite", PARAM_BOOL, "Replace another snapshot of that name, once the new one is whole."},
-                                  {"ttl", PARAM_DURATION, "When the copy expires, counted from now, or 0 for never. The default is the snapshot's own expiry."},
-                                  {"chuser", PARAM_STRING, "The owner of new files. The default is that of the target's root."},
-                                  {"chgroup", PARAM_STRING, "Their group, likewise."},
-                                  {"chmod", PARAM_STRING, "Their mode in octal, as in '750', likewise."}),
-                           transfer_options, stock_export_options),
-        .example = "export_snapshot 'orders-0102', TO => 'dr'\nexport_snapshot 'orders-0102', FROM => 'sftp://backup.example/srv/hbase'",
+        .options = OPTIONS(
+            PARAMS(
+                {"to", PARAM_STRING, "A cluster or a location. The default is this cluster.", COMPLETE_CLUSTER},
+                {"from", PARAM_STRING, "Likewise.", COMPLETE_CLUSTER},
+                {"target", PARAM_SNAPSHOT, "The snapshot's name at the target."},
+                {"overwrite", PARAM_BOOL, "Replace another snapshot of that name, once the new one is whole."},
+                {"ttl", PARAM_DURATION,
+                 "When the copy expires, counted from now, or 0 for never. The default is the snapshot's own expiry."},
+                {"chuser", PARAM_STRING, "The owner of new files. The default is that of the target's root."},
+                {"chgroup", PARAM_STRING, "Their group, likewise."},
+                {"chmod", PARAM_STRING, "Their mode in octal, as in '750', likewise."}),
+            transfer_options, stock_export_options),
+        .example = "export_snapshot 'orders-0102', TO => 'dr'\nexport_snapshot 'orders-0102', FROM => "
+                   "'sftp://backup.example/srv/hbase'",
         .run = export_snapshot,
         .render = render_export,
         .asks = true,
@@ -111,10 +127,12 @@ const Command copying_commands[] = {
     {
         .name = "restore_table",
         .summary = "Restore a table from a snapshot, and bring it back online",
-        .details = "It disables the table, takes a failsafe snapshot, restores, enables, and reads from every region. If anything fails, the table is rolled back.",
+        .details = "It disables the table, takes a failsafe snapshot, restores, enables, and reads from every region. "
+                   "If anything fails, the table is rolled back.",
         .params = PARAMS(SNAPSHOT_PARAM),
-        .options = OPTIONS(PARAMS({"as", PARAM_TABLE, "Restore into this table, in place of the snapshot's own.", COMPLETE_TABLE},
-                                  {"restore_acl", PARAM_BOOL, "Restore the grants that the snapshot holds."})),
+        .options = OPTIONS(
+            PARAMS({"as", PARAM_TABLE, "Restore into this table, in place of the snapshot's own.", COMPLETE_TABLE},
+                   {"restore_acl", PARAM_BOOL, "Restore the grants that the snapshot holds."})),
         .example = "restore_table 'orders-0102'\nrestore_table 'orders-0102', AS => 'orders_check'",
         .run = restore_table_run,
         .render = render_restore,

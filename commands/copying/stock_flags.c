@@ -24,7 +24,8 @@ json_t *stock_export_translate(const json_t *args, GError **error)
     json_auto_t *own = json_copy((json_t *)args);
     for (size_t i = 0; i < G_N_ELEMENTS(renamed); i++) {
         if (json_object_get(args, renamed[i][0]) && json_object_get(args, renamed[i][1]))
-            return fail_null(error, ERROR_USAGE, "Give either '%s' or '%s', which mean the same.", renamed[i][0], renamed[i][1]);
+            return fail_null(error, ERROR_USAGE, "Give either '%s' or '%s', which mean the same.", renamed[i][0],
+                             renamed[i][1]);
         json_object_set(own, renamed[i][1], json_object_get(args, renamed[i][0]));
     }
     if (json_int(args, "mappers") > 0)

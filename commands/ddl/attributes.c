@@ -18,7 +18,9 @@ const Param family_attributes[] = {
     {"data_block_encoding", PARAM_STRING, .choices = "NONE|PREFIX|DIFF|FAST_DIFF|ROW_INDEX_V1"},
     {"dfs_replication", PARAM_INT, .max = G_MAXINT16},
     {"encryption", PARAM_STRING, .choices = "AES"},
-    {"encryption_key", PARAM_BYTES, "Refused: wrapping a key takes the cluster's Java key store. With ENCRYPTION alone, the servers make a key for each file."},
+    {"encryption_key", PARAM_BYTES,
+     "Refused: wrapping a key takes the cluster's Java key store. With ENCRYPTION alone, the servers make a key for "
+     "each file."},
     {"evict_blocks_on_close", PARAM_BOOL},
     {"in_memory", PARAM_BOOL},
     {"in_memory_compaction", PARAM_STRING, .choices = "NONE|BASIC|EAGER|ADAPTIVE"},
@@ -63,7 +65,8 @@ const Param shared_attributes[] = {
     {"name", PARAM_BYTES, "The family that the hash is about.", COMPLETE_FAMILY, .list = true},
     {"configuration", PARAM_MAP, "Settings for the family, or for the table if the hash has no NAME."},
     {"metadata", PARAM_MAP, "Attributes of your own, likewise."},
-    {"coprocessor", PARAM_ANY, "'JAR|CLASS|PRIORITY|KEY=VALUE,...', a class name, or a hash of CLASSNAME, JAR_PATH, PRIORITY and PROPERTIES."},
+    {"coprocessor", PARAM_ANY,
+     "'JAR|CLASS|PRIORITY|KEY=VALUE,...', a class name, or a hash of CLASSNAME, JAR_PATH, PRIORITY and PROPERTIES."},
     {0},
 };
 

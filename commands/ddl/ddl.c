@@ -2,22 +2,29 @@
 
 #include "base/text.h"
 
-static const Param *const create_groups[] = {shared_attributes, split_options, family_attributes, table_attributes, NULL};
-static const Param *const alter_groups[] = {shared_attributes, alter_options, family_attributes, table_attributes, NULL};
+static const Param *const create_groups[] = {shared_attributes, split_options, family_attributes, table_attributes,
+                                             NULL};
+static const Param *const alter_groups[] = {shared_attributes, alter_options, family_attributes, table_attributes,
+                                            NULL};
 
 static json_t *create(Session *session, const json_t *args, GError **error)
 {
     json_auto_t *schema = json_pack("{s{} s{} s[]}", "attributes", "configuration", "families");
     json_auto_t *rest = json_object();
-    json_t *splits = specs_apply(json_object_get(args, "family"), create_groups, schema, rest, error) ? specs_splits(rest, error) : NULL;
+    json_t *splits = specs_apply(json_object_get(args, "family"), create_groups, schema, rest, error)
+                         ? specs_splits(rest, error)
+                         : NULL;
     if (!splits)
         return NULL;
     const char *table = json_text(args, "table");
     json_int_t regions = (json_int_t)json_array_size(splits) + 1;
     if (json_text(rest, "splits_file"))
-        json_object_set_new(json_object_get(schema, "attributes"), "SPLITS_FILE", json_escaped(json_contents(json_object_get(rest, "splits_file"))));
+        json_object_set_new(json_object_get(schema, "attributes"), "SPLITS_FILE",
+                            json_escaped(json_contents(json_object_get(rest, "splits_file"))));
     json_t *input = json_pack("{ss sO so}", "table", table, "schema", schema, "splits", splits);
-    return admin_do(session_cluster(session), ADMIN_CREATE_TABLE, input, error) ? json_pack("{ss sI}", "table", table, "regions", regions) : NULL;
+    return admin_do(session_cluster(session), ADMIN_CREATE_TABLE, input, error)
+               ? json_pack("{ss sI}", "table", table, "regions", regions)
+               : NULL;
 }
 
 static void render_create(GString *out, const json_t *args, G_GNUC_UNUSED const json_t *result)
@@ -37,20 +44,23 @@ static json_t *alter(Session *session, const json_t *args, GError **error)
     if (!schema || !specs_apply(json_object_get(args, "change"), alter_groups, schema, rest, error))
         return NULL;
     const char *deleted = json_text(rest, "deleted");
-    g_autofree char *consequence = deleted ? g_strdup_printf("Family %s of %s will be deleted, with its data.", deleted, table) : NULL;
+    g_autofree char *consequence =
+        deleted ? g_strdup_printf("Family %s of %s will be deleted, with its data.", deleted, table) : NULL;
     if ((deleted && !session_confirm_if_protected(session, cluster, consequence, error)) ||
         !admin_do(cluster, ADMIN_MODIFY_TABLE, json_pack("{ss sO}", "table", table, "schema", schema), error))
         return NULL;
     json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error);
     const char *replicas = json_text(json_object_get(schema, "attributes"), "REGION_REPLICATION");
-    json_int_t count = (json_int_t)json_array_size(regions) * (replicas ? (guint16)g_ascii_strtoll(replicas, NULL, 10) : 1);
+    json_int_t count =
+        (json_int_t)json_array_size(regions) * (replicas ? (guint16)g_ascii_strtoll(replicas, NULL, 10) : 1);
     return regions ? json_pack("{ss sI}", "table", table, "regions", count) : NULL;
 }
 
 static void render_alter(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
     int regions = (int)json_int(result, "regions");
-    g_string_append_printf(out, "Updating all regions with the new schema...\n%d/%d regions updated.\nDone.\n", regions, regions);
+    g_string_append_printf(out, "Updating all regions with the new schema...\n%d/%d regions updated.\nDone.\n", regions,
+                           regions);
 }
 
 static json_t *list(Session *session, const json_t *args, GError **error)
@@ -71,7 +81,8 @@ static json_t *exists(Session *session, const json_t *args, GError **error)
 
 static void render_exists(GString *out, const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "Table %s does %sexist\n", json_text(args, "table"), json_is_true(result) ? "" : "not ");
+    g_string_append_printf(out, "Table %s does %sexist\n", json_text(args, "table"),
+                           json_is_true(result) ? "" : "not ");
 }
 
 static json_t *has_state(Session *session, const json_t *args, const char *wanted, GError **error)
@@ -116,20 +127,24 @@ const Command ddl_commands[] = {
     {
         .name = "alter",
         .summary = "Add, change or delete column families, or change a table's attributes",
-        .details = "Each change is a family's name or a hash. A family attribute in a hash with no NAME applies to the families that the command names.",
+        .details = "Each change is a family's name or a hash. A family attribute in a hash with no NAME applies to the "
+                   "families that the command names.",
         .params = PARAMS(TABLE_PARAM, {"change", PARAM_SPECS, .complete = COMPLETE_FAMILY}),
         .options = alter_groups,
-        .example = "alter 'orders', NAME => 'f', VERSIONS => 5\nalter 'orders', 'g', {MAX_FILESIZE => '20GB'}\nalter 'orders', NAME => 'g', METHOD => 'delete'",
+        .example = "alter 'orders', NAME => 'f', VERSIONS => 5\nalter 'orders', 'g', {MAX_FILESIZE => '20GB'}\nalter "
+                   "'orders', NAME => 'g', METHOD => 'delete'",
         .run = alter,
         .render = render_alter,
     },
     {
         .name = "create",
         .summary = "Create a table, and pre-split it",
-        .details = "Each family is a name or a hash with NAME. Other hashes give the table's attributes and its splits. A family attribute in a hash with no NAME applies to every family.",
+        .details = "Each family is a name or a hash with NAME. Other hashes give the table's attributes and its "
+                   "splits. A family attribute in a hash with no NAME applies to every family.",
         .params = PARAMS({"table", PARAM_TABLE}, {"family", PARAM_SPECS}),
         .options = create_groups,
-        .example = "create 'orders', {NAME => 'f', COMPRESSION => 'GZ'}, {NUMREGIONS => 32, SPLITALGO => 'HexStringSplit'}\ncreate 'users', 'f', SPLITS => ['g', 'p', '\\x80']",
+        .example = "create 'orders', {NAME => 'f', COMPRESSION => 'GZ'}, {NUMREGIONS => 32, SPLITALGO => "
+                   "'HexStringSplit'}\ncreate 'users', 'f', SPLITS => ['g', 'p', '\\x80']",
         .run = create,
         .render = render_create,
         .returns = RETURNS_TABLE,
@@ -217,10 +232,12 @@ const Command ddl_commands[] = {
         .summary = "List a table's regions, with their servers, sizes and locality",
         .params = PARAMS(TABLE_PARAM, {"server_name", PARAM_STRING, .optional = true},
                          {"columns", PARAM_STRING, .choices = REGION_COLUMNS, .optional = true, .list = true}),
-        .options = OPTIONS(PARAMS({"server_name", PARAM_STRING, "Only the regions on servers whose names begin with this."},
-                                  {"locality_threshold", PARAM_FRACTION, "Only the regions with at most this locality."},
-                                  {"columns", PARAM_STRING, "The columns to show.", .choices = REGION_COLUMNS, .list = true})),
-        .example = "list_regions 'orders'\nlist_regions 'orders', {LOCALITY_THRESHOLD => 0.8}, ['SERVER_NAME', 'LOCALITY']",
+        .options =
+            OPTIONS(PARAMS({"server_name", PARAM_STRING, "Only the regions on servers whose names begin with this."},
+                           {"locality_threshold", PARAM_FRACTION, "Only the regions with at most this locality."},
+                           {"columns", PARAM_STRING, "The columns to show.", .choices = REGION_COLUMNS, .list = true})),
+        .example =
+            "list_regions 'orders'\nlist_regions 'orders', {LOCALITY_THRESHOLD => 0.8}, ['SERVER_NAME', 'LOCALITY']",
         .run = list_regions_run,
         .render = list_regions_render,
     },

@@ -5,9 +5,23 @@
 
 /* These are printed bare, and all other attributes under METADATA. */
 static const char *const family_keywords[] = {
-    "BLOCKCACHE", "BLOCKSIZE", "BLOOMFILTER", "COMPRESSION", "DATA_BLOCK_ENCODING", "ENCRYPTION", "ENCRYPTION_KEY", "IN_MEMORY",
-    "IS_MOB", "KEEP_DELETED_CELLS", "MIN_VERSIONS", "MOB_COMPACT_PARTITION_POLICY", "MOB_THRESHOLD", "REPLICATION_SCOPE", "TTL",
-    "VERSIONS", NULL,
+    "BLOCKCACHE",
+    "BLOCKSIZE",
+    "BLOOMFILTER",
+    "COMPRESSION",
+    "DATA_BLOCK_ENCODING",
+    "ENCRYPTION",
+    "ENCRYPTION_KEY",
+    "IN_MEMORY",
+    "IS_MOB",
+    "KEEP_DELETED_CELLS",
+    "MIN_VERSIONS",
+    "MOB_COMPACT_PARTITION_POLICY",
+    "MOB_THRESHOLD",
+    "REPLICATION_SCOPE",
+    "TTL",
+    "VERSIONS",
+    NULL,
 };
 static const char *const table_keywords[] = {
     "DURABILITY", "IS_META", "MAX_FILESIZE", "MEMSTORE_FLUSHSIZE", "PRIORITY", "READONLY", "REGION_REPLICATION", NULL,
@@ -21,7 +35,8 @@ json_t *describe_run(Session *session, const json_t *args, GError **error)
     const char *quotas = state ? admin_table_state(cluster, "hbase:quota", error) : NULL;
     if (!quotas)
         return NULL;
-    json_t *result = json_pack("{ss ss sb}", "table", json_text(args, "table"), "state", state, "quotas_enabled", !text_equal(quotas, "ABSENT"));
+    json_t *result = json_pack("{ss ss sb}", "table", json_text(args, "table"), "state", state, "quotas_enabled",
+                               !text_equal(quotas, "ABSENT"));
     json_object_update(result, schema);
     return result;
 }
@@ -51,7 +66,8 @@ static void append_attributes(GString *out, const json_t *holder, const char *co
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(holder, "attributes"), key, value) {
-        bool bare = g_strv_contains(keywords, key) || (keywords == table_keywords && g_str_has_prefix(key, "coprocessor$"));
+        bool bare =
+            g_strv_contains(keywords, key) || (keywords == table_keywords && g_str_has_prefix(key, "coprocessor$"));
         append_setting(bare ? out : metadata, key, value, !bare);
     }
     json_object_foreach (json_object_get(holder, "configuration"), key, value)
@@ -71,7 +87,8 @@ void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
         json_object_del(json_object_get(sorted, "attributes"), "IS_META");
     g_autoptr(GString) attributes = g_string_new(NULL);
     append_attributes(attributes, sorted, table_keywords);
-    g_string_append_printf(out, "Table %s is %s\n%s", table, text_equal(json_text(result, "state"), "ENABLED") ? "ENABLED" : "DISABLED", table);
+    g_string_append_printf(out, "Table %s is %s\n%s", table,
+                           text_equal(json_text(result, "state"), "ENABLED") ? "ENABLED" : "DISABLED", table);
     if (attributes->len > 0)
         g_string_append_printf(out, ", {TABLE_ATTRIBUTES => {%s}}", attributes->str);
     g_string_append(out, "\nCOLUMN FAMILIES DESCRIPTION\n");
@@ -81,5 +98,6 @@ void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
         append_attributes(line, family, family_keywords);
         g_string_append_printf(out, "{%s}\n\n", line->str);
     }
-    g_string_append_printf(out, "%zu row(s)\n%s", json_array_size(families), json_flag(result, "quotas_enabled") ? "" : "Quota is disabled\n");
+    g_string_append_printf(out, "%zu row(s)\n%s", json_array_size(families),
+                           json_flag(result, "quotas_enabled") ? "" : "Quota is disabled\n");
 }

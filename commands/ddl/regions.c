@@ -7,8 +7,13 @@ static const struct {
     int least_width;
     const char *key; /* of the region; NULL for what comes from its load */
 } columns[] = {
-    {"SERVER_NAME", 12, "server"}, {"REGION_NAME", 12, "name"}, {"START_KEY", 10, "start"}, {"END_KEY", 10, "end"},
-    {"SIZE", 5}, {"REQ", 5}, {"LOCALITY", 10},
+    {"SERVER_NAME", 12, "server"},
+    {"REGION_NAME", 12, "name"},
+    {"START_KEY", 10, "start"},
+    {"END_KEY", 10, "end"},
+    {"SIZE", 5},
+    {"REQ", 5},
+    {"LOCALITY", 10},
 };
 
 static double locality_of(const json_t *region)
@@ -41,11 +46,14 @@ static char *cell_text(const json_t *region, size_t column)
 {
     const json_t *load = json_object_get(region, "load");
     if (columns[column].key || !load)
-        return g_strdup(columns[column].key && json_text(region, columns[column].key) ? json_text(region, columns[column].key) : "");
+        return g_strdup(columns[column].key && json_text(region, columns[column].key)
+                            ? json_text(region, columns[column].key)
+                            : "");
     if (text_equal(columns[column].name, "LOCALITY"))
         return text_of_float((float)locality_of(region));
     gint64 requests = json_int(load, "read_requests_count") + json_int(load, "write_requests_count");
-    return g_strdup_printf("%" G_GINT64_FORMAT, text_equal(columns[column].name, "REQ") ? requests : json_int(load, "storefile_size_mb"));
+    return g_strdup_printf("%" G_GINT64_FORMAT,
+                           text_equal(columns[column].name, "REQ") ? requests : json_int(load, "storefile_size_mb"));
 }
 
 static void append_column(GPtrArray *lines, const json_t *regions, size_t column)
@@ -94,7 +102,8 @@ json_t *get_splits_run(Session *session, const json_t *args, GError **error)
 
 void get_splits_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "Total number of splits = %zu\n%s", json_array_size(result) + 1, json_array_size(result) ? "" : "\n");
+    g_string_append_printf(out, "Total number of splits = %zu\n%s", json_array_size(result) + 1,
+                           json_array_size(result) ? "" : "\n");
     json_each (key, result)
         g_string_append_printf(out, "%s\n", json_string_value(key));
 }

@@ -46,7 +46,8 @@ static json_t *attributes_among(const Param *known, const json_t *options)
         if (!value)
             continue;
         g_autofree char *key = option_spelling(attribute->name, false);
-        g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+        g_autofree char *text =
+            json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
         json_object_set_new(attributes, key, json_string(text));
     }
     return attributes;
@@ -62,11 +63,13 @@ static char *coprocessor_of_hash(const json_t *hash, GError **error)
     if (!json_text(spec, "classname"))
         return fail_null(error, ERROR_USAGE, "A COPROCESSOR needs a CLASSNAME.");
     GString *text = g_string_new(json_text(spec, "jar_path"));
-    g_string_append_printf(text, "|%s|%" G_GINT64_FORMAT "|", json_text(spec, "classname"), json_int_or(spec, "priority", USER_PRIORITY));
+    g_string_append_printf(text, "|%s|%" G_GINT64_FORMAT "|", json_text(spec, "classname"),
+                           json_int_or(spec, "priority", USER_PRIORITY));
     const char *key;
     json_t *value;
     json_object_foreach (json_object_get(spec, "properties"), key, value)
-        g_string_append_printf(text, "%s%s=%s", g_str_has_suffix(text->str, "|") ? "" : ",", key, json_is_string(value) ? json_string_value(value) : "");
+        g_string_append_printf(text, "%s%s=%s", g_str_has_suffix(text->str, "|") ? "" : ",", key,
+                               json_is_string(value) ? json_string_value(value) : "");
     return g_string_free(text, FALSE);
 }
 
@@ -80,7 +83,8 @@ static bool add_coprocessor(json_t *attributes, json_t *typed, GError **error)
 {
     bool is_class = json_is_string(typed) && !strchr(json_string_value(typed), '|');
     json_auto_t *hash = is_class ? json_pack("{sO}", "classname", typed) : json_incref(typed);
-    g_autofree char *spec = json_is_object(hash) ? coprocessor_of_hash(hash, error) : g_strstrip(bytes_escape(json_contents(typed)));
+    g_autofree char *spec =
+        json_is_object(hash) ? coprocessor_of_hash(hash, error) : g_strstrip(bytes_escape(json_contents(typed)));
     g_autofree char *class_name = spec ? class_of_coprocessor(spec) : NULL;
     if (!class_name || !*class_name)
         return class_name && fail(error, ERROR_USAGE, "A COPROCESSOR is 'JAR|CLASS|PRIORITY|ARGUMENTS'.");
@@ -129,7 +133,9 @@ static bool apply_hash(Edit *edit, json_t *options, GError **error)
     const char *method = json_text(options, "method");
     const json_t *names = json_object_get(options, "name");
     if (json_object_get(options, "encryption_key"))
-        return fail(error, ERROR_USAGE, "ENCRYPTION_KEY takes the cluster's Java key store, which hbsh cannot use. With ENCRYPTION alone, the servers make the keys.");
+        return fail(error, ERROR_USAGE,
+                    "ENCRYPTION_KEY takes the cluster's Java key store, which hbsh cannot use. With ENCRYPTION alone, "
+                    "the servers make the keys.");
     if (json_text(options, "delete") && !remove_family(edit, json_text(options, "delete"), error))
         return false;
     if (method && !text_equal(method, "table_att"))
@@ -141,7 +147,8 @@ static bool apply_hash(Edit *edit, json_t *options, GError **error)
     json_t *holder = name ? family_named(edit, name) : edit->schema;
     json_t *of_table = json_object_get(edit->schema, "attributes");
     json_auto_t *for_table = attributes_among(table_attributes, options);
-    json_object_update_new(name ? json_object_get(edit->named, name) : edit->defaults, attributes_among(family_attributes, options));
+    json_object_update_new(name ? json_object_get(edit->named, name) : edit->defaults,
+                           attributes_among(family_attributes, options));
     merge(of_table, for_table);
     merge(json_object_get(holder, "attributes"), json_object_get(options, "metadata"));
     /* HBase 2 keeps a table's configuration among its attributes. */
@@ -182,7 +189,8 @@ bool specs_apply(const json_t *specs, const Param *const *options, json_t *schem
             return false;
     }
     if (json_object_size(defaults) > 0 && json_object_size(named) == 0)
-        return fail(error, ERROR_USAGE, "%s belongs to a column family: name one.", json_object_iter_key(json_object_iter(defaults)));
+        return fail(error, ERROR_USAGE, "%s belongs to a column family: name one.",
+                    json_object_iter_key(json_object_iter(defaults)));
     json_each (family, json_object_get(schema, "families")) {
         const json_t *own = json_object_get(named, json_text(family, "name"));
         merge(json_object_get(family, "attributes"), own ? defaults : NULL);

@@ -16,13 +16,15 @@ static void append_region(GString *out, Bytes value)
     bytes_append_escaped(out, bytes_of_buffer(name));
     bytes_append_escaped(g_string_append(out, "', STARTKEY => '"), info->start_key);
     bytes_append_escaped(g_string_append(out, "', ENDKEY => '"), info->end_key);
-    g_string_append_printf(out, "'%s%s}", info->offline ? ", OFFLINE => true" : "", info->split ? ", SPLIT => true" : "");
+    g_string_append_printf(out, "'%s%s}", info->offline ? ", OFFLINE => true" : "",
+                           info->split ? ", SPLIT => true" : "");
 }
 
 static void append_meta_value(GString *out, const char *column, const json_t *value)
 {
     g_autoptr(GString) bytes = json_unescaped(value);
-    if (text_equal(column, "info:regioninfo") || g_str_has_prefix(column, "info:split") || g_str_has_prefix(column, "info:merge"))
+    if (text_equal(column, "info:regioninfo") || g_str_has_prefix(column, "info:split") ||
+        g_str_has_prefix(column, "info:merge"))
         append_region(out, bytes_of_buffer(bytes));
     else if (text_equal(column, "info:serverstartcode") && bytes->len == sizeof(guint64))
         g_string_append_printf(out, "%" G_GUINT64_FORMAT, wire_get_u64(&(WireReader){.rest = bytes_of_buffer(bytes)}));

@@ -111,18 +111,22 @@ static json_t *scan(Session *session, const json_t *args, GError **error)
 static json_t *count(Session *session, const json_t *args, GError **error)
 {
     json_auto_t *input = scan_input(args, error);
-    json_object_update_new(input, json_pack("{sb sb}", "keys_only", true, "cache_blocks", json_flag(args, "cache_blocks")));
-    return input ? each_row(session, input, limit_of(args), json_int_or(args, "interval", DEFAULT_INTERVAL), error) : NULL;
+    json_object_update_new(input,
+                           json_pack("{sb sb}", "keys_only", true, "cache_blocks", json_flag(args, "cache_blocks")));
+    return input ? each_row(session, input, limit_of(args), json_int_or(args, "interval", DEFAULT_INTERVAL), error)
+                 : NULL;
 }
 
 static void render_count(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n", json_int_or(result, "count", json_integer_value(result)));
+    g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n",
+                           json_int_or(result, "count", json_integer_value(result)));
 }
 
 static void render_milestone(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *row)
 {
-    g_string_append_printf(out, "Current count: %" G_GINT64_FORMAT ", row: %s\n", json_int(row, "count"), json_text(row, "row"));
+    g_string_append_printf(out, "Current count: %" G_GINT64_FORMAT ", row: %s\n", json_int(row, "count"),
+                           json_text(row, "row"));
 }
 
 static const Param cell_options[] = {
@@ -153,8 +157,9 @@ const Command dml_commands[] = {
         .name = "count",
         .summary = "Count a table's rows",
         .params = PARAMS(TABLE_PARAM, {"interval", PARAM_INT, .min = 1, .optional = true}),
-        .options = OPTIONS(PARAMS({"interval", PARAM_INT, "Show the count after each so many rows. The default is 1000.", .min = 1}),
-                           range_options, cell_options),
+        .options = OPTIONS(
+            PARAMS({"interval", PARAM_INT, "Show the count after each so many rows. The default is 1000.", .min = 1}),
+            range_options, cell_options),
         .example = "count 'orders', INTERVAL => 100000",
         .run = count,
         .render_item = render_milestone,
@@ -164,7 +169,8 @@ const Command dml_commands[] = {
     {
         .name = "get",
         .summary = "Read one row",
-        .params = PARAMS(TABLE_PARAM, {"row", PARAM_BYTES}, {"column", PARAM_BYTES, .complete = COMPLETE_COLUMN, .optional = true, .list = true}),
+        .params = PARAMS(TABLE_PARAM, {"row", PARAM_BYTES},
+                         {"column", PARAM_BYTES, .complete = COMPLETE_COLUMN, .optional = true, .list = true}),
         .options = OPTIONS(cell_options),
         .example = "get 'orders', 'row-1'\nget 'orders', 'row-1', COLUMN => 'f:total', VERSIONS => 3",
         .run = get,
@@ -178,14 +184,16 @@ const Command dml_commands[] = {
         .options = OPTIONS(PARAMS({"timestamp", PARAM_INT, "In milliseconds. The default is the server's time."},
                                   {"ttl", PARAM_INT, "The cell's own time to live, in milliseconds."},
                                   {"attributes", PARAM_MAP, "Attributes for coprocessors."})),
-        .example = "put 'orders', 'row-1', 'f:total', '42'\nput 'orders', \"\\x00\\xFF\", 'f:total', '7', 1700000000000",
+        .example =
+            "put 'orders', 'row-1', 'f:total', '42'\nput 'orders', \"\\x00\\xFF\", 'f:total', '7', 1700000000000",
         .run = put,
     },
     {
         .name = "scan",
         .summary = "Read a table's rows",
         .params = PARAMS(TABLE_PARAM),
-        .options = OPTIONS(range_options, cell_options, PARAMS({"raw", PARAM_BOOL, "Show delete markers, and the cells that they hide."})),
+        .options = OPTIONS(range_options, cell_options,
+                           PARAMS({"raw", PARAM_BOOL, "Show delete markers, and the cells that they hide."})),
         .example = "scan 'orders', LIMIT => 10\nscan 'orders', COLUMNS => ['f:total'], STARTROW => 'a', STOPROW => 'b'",
         .run = scan,
         .heading = "ROW  COLUMN+CELL\n",

@@ -65,7 +65,8 @@ static void append_load(GString *out, const Figure *figures, const json_t *regio
     append_figures(out, figures, regions);
     append_figures(out, shared_figures, regions);
     gint64 total = sum_of(regions, "total_compacting_kvs");
-    g_autofree char *progress = total ? text_of_float((float)sum_of(regions, "current_compacted_kvs") / (float)total) : NULL;
+    g_autofree char *progress =
+        total ? text_of_float((float)sum_of(regions, "current_compacted_kvs") / (float)total) : NULL;
     g_string_append_printf(out, "compactionProgressPct=%s, ", progress ? progress : "NaN");
 }
 
@@ -100,8 +101,11 @@ static void append_live_server(GString *out, const json_t *server, bool detailed
 {
     const json_t *regions = json_object_get(server, "regions");
     append_server(out, "    ", json_object_get(server, "name"));
-    g_string_append_printf(out, "        requestsPerSecond=%" G_GINT64_FORMAT ".0, numberOfOnlineRegions=%zu, usedHeapMB=%" G_GINT64_FORMAT
-                           ", maxHeapMB=%" G_GINT64_FORMAT ", ", json_int(server, "requests_per_second"), json_array_size(regions),
+    g_string_append_printf(out,
+                           "        requestsPerSecond=%" G_GINT64_FORMAT
+                           ".0, numberOfOnlineRegions=%zu, usedHeapMB=%" G_GINT64_FORMAT ", maxHeapMB=%" G_GINT64_FORMAT
+                           ", ",
+                           json_int(server, "requests_per_second"), json_array_size(regions),
                            json_int(server, "used_heap_mb"), json_int(server, "max_heap_mb"));
     append_load(out, server_figures, regions);
     append_list(g_string_append(out, "coprocessors="), json_object_get(server, "coprocessors"));
@@ -126,7 +130,8 @@ void status_render(GString *out, const json_t *args, const json_t *result)
         return;
     }
     if (detailed)
-        g_string_append_printf(out, "version %s\n%zu regionsInTransition\n", json_text(result, "version"), json_array_size(moving));
+        g_string_append_printf(out, "version %s\n%zu regionsInTransition\n", json_text(result, "version"),
+                               json_array_size(moving));
     json_each (region, detailed ? moving : NULL)
         g_string_append_printf(out, "    %s state=%s\n", json_text(region, "name"), json_text(region, "state"));
     append_server(out, "active master:  ", json_object_get(result, "master"));
@@ -142,5 +147,6 @@ void status_render(GString *out, const json_t *args, const json_t *result)
     json_each (name, dead)
         g_string_append_printf(out, "    %s\n", json_string_value(name));
     if (!detailed)
-        g_string_append_printf(out, "Aggregate load: %" G_GINT64_FORMAT ", regions: %zu\n", sum_of(servers, "requests_per_second"), regions);
+        g_string_append_printf(out, "Aggregate load: %" G_GINT64_FORMAT ", regions: %zu\n",
+                               sum_of(servers, "requests_per_second"), regions);
 }

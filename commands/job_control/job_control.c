@@ -14,7 +14,8 @@ static const char *text_or_dash(const json_t *job, const char *key)
 
 static void render_jobs(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
 {
-    g_string_append_printf(out, "%-23s  %-11s  %-8s  %-16s  %-25s  %s\n", "ID", "STATE", "STEP", "COMMAND", "UPDATED", "TABLE");
+    g_string_append_printf(out, "%-23s  %-11s  %-8s  %-16s  %-25s  %s\n", "ID", "STATE", "STEP", "COMMAND", "UPDATED",
+                           "TABLE");
     json_each (job, result) {
         g_string_append_printf(out, "%-23s  %-11s  %-8s  %-16s  ", json_text(job, "id"), text_or_dash(job, "state"),
                                text_or_dash(job, "step"), text_or_dash(job, "command"));
@@ -61,7 +62,8 @@ const Command job_commands[] = {
     {
         .name = "jobs",
         .summary = "List the jobs that have not ended, and the latest that have",
-        .details = "A job's journal lies in the root that it changes. Without AT, this shows the jobs that change this cluster, and the unfinished ones that were started from this account.",
+        .details = "A job's journal lies in the root that it changes. Without AT, this shows the jobs that change this "
+                   "cluster, and the unfinished ones that were started from this account.",
         .options = OPTIONS(PARAMS(AT_OPTION)),
         .example = "jobs\njobs AT => 'dr'",
         .run = jobs,

@@ -10,8 +10,8 @@
 void snapshot_render_kind(GString *out, const json_t *result)
 {
     const char *lack = json_text(result, "may_lack");
-    g_string_append_printf(out, "The snapshot's kind is %s: it %s%s.\n", json_text(result, "kind"), lack ? "may lack " : "holds every write",
-                           lack ? lack : "");
+    g_string_append_printf(out, "The snapshot's kind is %s: it %s%s.\n", json_text(result, "kind"),
+                           lack ? "may lack " : "holds every write", lack ? lack : "");
 }
 
 void snapshot_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
@@ -69,7 +69,8 @@ static json_t *clone_snapshot(Session *session, const json_t *args, GError **err
 {
     Cluster *cluster = session_cluster(session);
     json_auto_t *result = admin_call(cluster, ADMIN_CLONE_SNAPSHOT, args, error);
-    bool safe = result && (session->plan || references_outlast(session, cluster, json_text(args, "table"), json_text(args, "name"), error));
+    bool safe = result && (session->plan || references_outlast(session, cluster, json_text(args, "table"),
+                                                               json_text(args, "name"), error));
     return safe ? json_incref(result) : NULL;
 }
 
@@ -91,17 +92,21 @@ static void render_info(GString *out, G_GNUC_UNUSED const json_t *args, const js
         units_append_time(out, json_int(result, "expires"));
     else
         g_string_append(out, "never");
-    g_string_append_printf(out, "\nRegions:   %" G_GINT64_FORMAT "\nFiles:     %" G_GINT64_FORMAT "\nSize:      %s\nOnly here: %s\n",
-                           json_int(result, "regions"), json_int(result, "files"), size, exclusive);
+    g_string_append_printf(
+        out, "\nRegions:   %" G_GINT64_FORMAT "\nFiles:     %" G_GINT64_FORMAT "\nSize:      %s\nOnly here: %s\n",
+        json_int(result, "regions"), json_int(result, "files"), size, exclusive);
 }
 
 const Param snapshot_options[] = {
     {"skip_flush", PARAM_BOOL, "Do not flush. The snapshot then lacks the writes that are still in memory."},
-    {"fallback", PARAM_STRING, "Take a snapshot with no flush, but only if flushing times out.", .choices = "skip_flush"},
-    {"quiesce", PARAM_STRING, "Meanwhile, hold the balancer, splits and merges, or take the table offline. Either is put back afterwards.",
+    {"fallback", PARAM_STRING, "Take a snapshot with no flush, but only if flushing times out.",
+     .choices = "skip_flush"},
+    {"quiesce", PARAM_STRING,
+     "Meanwhile, hold the balancer, splits and merges, or take the table offline. Either is put back afterwards.",
      .choices = "balancer|disable"},
     {"retries", PARAM_INT, "How often to try again after a passing failure. The default is 6.", .max = 1000},
-    {"timeout", PARAM_DURATION, "How long each attempt waits for regions in transition, for a flush, and for the snapshot. The default is 300.",
+    {"timeout", PARAM_DURATION,
+     "How long each attempt waits for regions in transition, for a flush, and for the snapshot. The default is 300.",
      .min = 1, .max = 86400},
     {0},
 };
@@ -123,9 +128,11 @@ const Command snapshot_commands[] = {
     {
         .name = "delete_snapshot",
         .summary = "Delete one snapshot",
-        .details = "It refuses while a restored table still needs the snapshot. At a plain location, it also frees the files that no other snapshot there needs.",
+        .details = "It refuses while a restored table still needs the snapshot. At a plain location, it also frees the "
+                   "files that no other snapshot there needs.",
         .params = PARAMS(SNAPSHOT_PARAM),
-        .options = OPTIONS(PARAMS(AT_OPTION, {"force", PARAM_BOOL, "On a cluster, do not check whether a table needs it."})),
+        .options =
+            OPTIONS(PARAMS(AT_OPTION, {"force", PARAM_BOOL, "On a cluster, do not check whether a table needs it."})),
         .example = "delete_snapshot 'orders-0102'\ndelete_snapshot 'orders-0102', AT => 'file:///backup'",
         .run = delete_snapshot,
         .render = render_delete,
@@ -144,7 +151,8 @@ const Command snapshot_commands[] = {
     {
         .name = "restore_snapshot",
         .summary = "Return a disabled table to a snapshot",
-        .details = "A failsafe snapshot is taken first and kept for a day. If the restore fails, the table is rolled back to it.",
+        .details = "A failsafe snapshot is taken first and kept for a day. If the restore fails, the table is rolled "
+                   "back to it.",
         .params = PARAMS(SNAPSHOT_PARAM),
         .options = OPTIONS(acl_options),
         .example = "restore_snapshot 'orders-0102'",
@@ -155,9 +163,12 @@ const Command snapshot_commands[] = {
         .summary = "Take a snapshot of a table",
         .details = "It waits for regions in transition, and tries again after passing failures.",
         .params = PARAMS(TABLE_PARAM, {"name", PARAM_SNAPSHOT}),
-        .options = OPTIONS(snapshot_options, PARAMS({"ttl", PARAM_DURATION, "When the master should delete it. The default is the master's."},
-                                                    {"max_filesize", PARAM_SIZE, "The MAX_FILESIZE of tables that are made from it."})),
-        .example = "snapshot 'orders', 'orders-0102'\nsnapshot 'orders', 'orders-0103', QUIESCE => 'balancer', FALLBACK => 'skip_flush'",
+        .options =
+            OPTIONS(snapshot_options,
+                    PARAMS({"ttl", PARAM_DURATION, "When the master should delete it. The default is the master's."},
+                           {"max_filesize", PARAM_SIZE, "The MAX_FILESIZE of tables that are made from it."})),
+        .example = "snapshot 'orders', 'orders-0102'\nsnapshot 'orders', 'orders-0103', QUIESCE => 'balancer', "
+                   "FALLBACK => 'skip_flush'",
         .run = snapshot_run,
         .render = snapshot_render,
     },

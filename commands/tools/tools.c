@@ -8,7 +8,8 @@ static json_t *choose_regions(Cluster *cluster, const json_t *args, GError **err
     const char *comma = strchr(name->str, ',');
     if (comma && name->len > ENCODED_NAME_LENGTH + 2 && name->str[name->len - 1] == '.') {
         g_autofree char *table = g_strndup(name->str, (gsize)(comma - name->str));
-        json_t *encoded = json_escaped((Bytes){ENCODED_NAME_LENGTH, (uint8_t *)name->str + name->len - 1 - ENCODED_NAME_LENGTH});
+        json_t *encoded =
+            json_escaped((Bytes){ENCODED_NAME_LENGTH, (uint8_t *)name->str + name->len - 1 - ENCODED_NAME_LENGTH});
         return json_pack("{so s[o]}", "table", json_string_nocheck(table), "regions", encoded);
     }
     if (comma)
@@ -60,15 +61,18 @@ const Command tool_commands[] = {
     {
         .name = "flush",
         .summary = "Write the memstores of a table, a region or a server to files",
-        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE}, {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true}),
+        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE},
+                         {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true}),
         .example = "flush 'orders'\nflush 'orders', 'f'",
         .run = flush,
     },
     {
         .name = "major_compact",
         .summary = "Ask for a major compaction of a table or a region",
-        .details = "It returns once the servers have queued the work. Since HBase 2.5, MOB files are compacted with the rest, so both types do the same.",
-        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE}, {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true},
+        .details = "It returns once the servers have queued the work. Since HBase 2.5, MOB files are compacted with "
+                   "the rest, so both types do the same.",
+        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE},
+                         {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true},
                          {"type", PARAM_STRING, .choices = "NORMAL|MOB", .optional = true}),
         .example = "major_compact 'orders'\nmajor_compact 'orders', 'f'",
         .run = major_compact,

@@ -52,7 +52,8 @@ bool checksums_parse(Bytes text, Plan *plan, ChecksumsUse *use, GError **error)
     if (format == 0 || bytes_compare((Bytes){text.len - body.len, text.data + body.len}, bytes_of_string(end)) != 0)
         return fail(error, ERROR_CORRUPT, "The checksum list is damaged.");
     use->found = true;
-    for (const guint8 *at = body.data, *stop; (stop = memchr(at, '\n', (size_t)(body.data + body.len - at))); at = stop + 1) {
+    for (const guint8 *at = body.data, *stop; (stop = memchr(at, '\n', (size_t)(body.data + body.len - at)));
+         at = stop + 1) {
         g_autofree char *line = g_strndup((const char *)at, (gsize)(stop - at));
         parse_line(line, plan, use);
     }
@@ -78,5 +79,6 @@ bool checksums_read_own(FileStore *files, const char *snapshot, const Manifest *
     if (!checksums_read(files, snapshot, plan, &use, error))
         return false;
     return !use.found || use.manifest_crc == manifest->stored_crc ||
-           fail(error, ERROR_CORRUPT, "The manifest of snapshot %s in %s does not match its checksum.", snapshot, file_store_url(files));
+           fail(error, ERROR_CORRUPT, "The manifest of snapshot %s in %s does not match its checksum.", snapshot,
+                file_store_url(files));
 }

@@ -16,7 +16,8 @@ typedef struct {
     char *staging;
 } Commit;
 
-static bool save_in(FileStore *files, const char *directory, const char *name, Bytes contents, gint64 patience, GError **error)
+static bool save_in(FileStore *files, const char *directory, const char *name, Bytes contents, gint64 patience,
+                    GError **error)
 {
     g_autofree char *path = g_build_filename(directory, name, NULL);
     for (Retry retry = retry_within(patience); !file_save(files, path, contents, error);) {
@@ -53,8 +54,9 @@ static bool place(PlanWork *work, PlanFile *file, GError **error)
     g_autofree char *archived = g_build_filename(ARCHIVE_DIRECTORY, file->key, NULL);
     bool moves = file->state == PLAN_STAGED;
     FileAttributes now = {.modified_ms = g_get_real_time() / 1000};
-    bool placed = (!to->is_live || file->is_live || file_set_attributes(to->files, moves ? staged : archived, &now, error)) &&
-                  (!moves || file_rename(to->files, staged, archived, FILE_REPLACE, error));
+    bool placed =
+        (!to->is_live || file->is_live || file_set_attributes(to->files, moves ? staged : archived, &now, error)) &&
+        (!moves || file_rename(to->files, staged, archived, FILE_REPLACE, error));
     if (!placed)
         return lose(file, error);
     file->state = PLAN_HELD;
@@ -89,14 +91,16 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
     g_autoptr(GString) list = checksums_format(export->plan, crc32c_extend(0, bytes_of_array(commit->data)));
     g_autofree char *published = layout_snapshot_path(export->name);
     FileInfo old = {0};
-    if (!file_remove(files, draft, error) || !save_in(files, draft, CHECKSUMS_FILE, bytes_of_buffer(list), export_patience(export), error) ||
+    if (!file_remove(files, draft, error) ||
+        !save_in(files, draft, CHECKSUMS_FILE, bytes_of_buffer(list), export_patience(export), error) ||
         !save_manifest(commit, files, draft, error))
         return false;
     if (!export->replaces || !export->to->is_live)
         return true;
     if (!file_stat(files, published, &old, error) && !error_forgive(error, ERROR_NOT_FOUND))
         return false;
-    return file_set_attributes(files, draft, &(FileAttributes){.modified_ms = MAX(g_get_real_time() / 1000, old.modified_ms + 1000)}, error);
+    return file_set_attributes(
+        files, draft, &(FileAttributes){.modified_ms = MAX(g_get_real_time() / 1000, old.modified_ms + 1000)}, error);
 }
 
 /* The old snapshot is only set aside, and comes back if the new one does not stand. */
@@ -123,7 +127,8 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
         return true;
     g_autoptr(GError) problem = NULL;
     if (!file_rename(files, published, draft, FILE_KEEP_EXISTING, &problem))
-        error_set(error, ERROR_UNKNOWN, "Snapshot %s in %s may not be whole, and cannot be withdrawn: %s", export->name, export->to->name, problem->message);
+        error_set(error, ERROR_UNKNOWN, "Snapshot %s in %s may not be whole, and cannot be withdrawn: %s", export->name,
+                  export->to->name, problem->message);
     return !*error;
 }
 
@@ -142,6 +147,7 @@ bool export_commit(Export *export, Job *job, bool *done, GError **error)
     if (!job_step(job, "commit", export->to->is_live ? undo_remove_working_copy(job_id(job)) : NULL, error) ||
         (export->to->is_live && !save_manifest(&commit, working, working_path, error)))
         return false;
-    return for_each_file(&commit, place, done, error) && (!*done || for_each_file(&commit, confirm_placed, done, error)) &&
+    return for_each_file(&commit, place, done, error) &&
+           (!*done || for_each_file(&commit, confirm_placed, done, error)) &&
            (!*done || publish(&commit, job, done, error)) && job_unwind(job, depth, error);
 }

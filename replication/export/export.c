@@ -30,7 +30,8 @@ static bool set_expiry(Pb__SnapshotDescription *description, const json_t *optio
         description->has_ttl = true;
         description->ttl = json_int(options, "ttl") > 0 ? json_int(options, "ttl") + MAX(age, 0) : 0;
     } else if (description->ttl > 0 && description->creation_time > 0 && age >= description->ttl) {
-        return fail(error, ERROR_FAILED, "Snapshot %s has expired, so its copy could not be restored. Give it a new TTL, or 0 for none.",
+        return fail(error, ERROR_FAILED,
+                    "Snapshot %s has expired, so its copy could not be restored. Give it a new TTL, or 0 for none.",
                     description->name);
     }
     return true;
@@ -78,16 +79,18 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
 bool export_adopt_target(const Location *from, Location *to, const FileAttributes *chosen, GError **error)
 {
     FileInfo root;
-    return file_stat(from->files, "", &root, error) && location_adopt(to, chosen ? chosen : &(FileAttributes){0}, root.mode, error);
+    return file_stat(from->files, "", &root, error) &&
+           location_adopt(to, chosen ? chosen : &(FileAttributes){0}, root.mode, error);
 }
 
 static json_t *describe(const Export *export, PlanTotal sent)
 {
     PlanTotal total = plan_total(export->plan);
     json_t *result = manifest_describe(export->manifest->description);
-    json_object_update_new(result, json_pack("{ss ss sI sI sI sI}", "from", export->from->name, "to", export->to->name, "files",
-                                             (json_int_t)total.files, "bytes", (json_int_t)total.bytes, "files_sent",
-                                             (json_int_t)sent.files, "bytes_sent", (json_int_t)sent.bytes));
+    json_object_update_new(result,
+                           json_pack("{ss ss sI sI sI sI}", "from", export->from->name, "to", export->to->name, "files",
+                                     (json_int_t)total.files, "bytes", (json_int_t)total.bytes, "files_sent",
+                                     (json_int_t)sent.files, "bytes_sent", (json_int_t)sent.bytes));
     return result;
 }
 
@@ -98,7 +101,9 @@ json_t *export_in_job(Export *export, Job *job, GError **error)
     bool done = export->is_published && plan_total_in(export->plan, PLAN_MISSING).files == 0;
     for (int round = 1; !done; round++) {
         if (round > COMMIT_ROUNDS)
-            return fail_null(error, ERROR_FAILED, "Files keep vanishing from %s. Is hbase.master.hfilecleaner.ttl very short?", export->to->name);
+            return fail_null(error, ERROR_FAILED,
+                             "Files keep vanishing from %s. Is hbase.master.hfilecleaner.ttl very short?",
+                             export->to->name);
         job_add_leftover(job, undo_remove_staging(export->table));
         job->worth_resuming = true;
         if (plan_total_in(export->plan, PLAN_MISSING).files > 0 &&
@@ -120,7 +125,8 @@ static json_t *preview(Export *export, GError **error)
     session_plan(export->session, "Send %zu of %zu files (%s) from %s to %s.", missing.files, total.files, size,
                  export->from->name, export->to->name);
     if (!export->is_published)
-        session_plan(export->session, "%s snapshot %s of table %s there.", export->replaces ? "Replace" : "Publish", export->name, export->table);
+        session_plan(export->session, "%s snapshot %s of table %s there.", export->replaces ? "Replace" : "Publish",
+                     export->name, export->table);
     return describe(export, missing);
 }
 
@@ -138,7 +144,8 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     FileAttributes chosen;
     if (!json_text(args, "to") && !json_text(args, "from"))
         return fail_null(error, ERROR_USAGE, "export_snapshot needs TO, or FROM to import into this cluster.");
-    Location *from = parse_attributes(args, &chosen, error) ? location_find(session, json_text(args, "from"), error) : NULL;
+    Location *from =
+        parse_attributes(args, &chosen, error) ? location_find(session, json_text(args, "from"), error) : NULL;
     Location *to = from ? location_find(session, json_text(args, "to"), error) : NULL;
     if (!to || !location_check_unprotected(session, to, error))
         return NULL;
@@ -151,7 +158,8 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     if (!export || !export_check_name(export, error))
         return NULL;
     g_autofree char *consequence = g_strdup_printf("Snapshot %s in %s will be replaced.", export->name, to->name);
-    if (export->replaces && export->overwrite && !json_flag(args, "confirmed") && !session_confirm(session, to->cluster, consequence, error))
+    if (export->replaces && export->overwrite && !json_flag(args, "confirmed") &&
+        !session_confirm(session, to->cluster, consequence, error))
         return NULL;
     if (session->plan)
         return preview(export, error);

@@ -19,7 +19,8 @@ typedef struct {
     PlanTotal sent;
 } Export;
 
-/* The export_snapshot command: "to", "from", "chuser", "chgroup", "chmod", "confirmed" (do not ask), and what export_prepare takes. */
+/* The export_snapshot command: "to", "from", "chuser", "chgroup", "chmod", "confirmed" (do not ask), and what
+ * export_prepare takes. */
 json_t *export_run(Session *session, const json_t *args, GError **error);
 
 /* Reads the manifest and plans. Takes "name", "target", "as", "families", "ttl", "workers", "bandwidth", "deep" and

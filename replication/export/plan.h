@@ -26,7 +26,7 @@ typedef struct {
     GHashTable *by_key;
 } Plan;
 
-enum { DEFAULT_WORKERS = 4, MAX_WORKERS = 64 };
+enum { DEFAULT_WORKERS = 8, MAX_WORKERS = 64 };
 
 Plan *plan_new(const Manifest *manifest);
 void plan_free(Plan *plan);

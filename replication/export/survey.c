@@ -20,7 +20,8 @@ static bool check_replaceable(const Export *export, const Manifest *theirs, GErr
     if (!export->overwrite)
         return fail(error, ERROR_EXISTS, "%s has another snapshot called %s. Choose a TARGET name, or OVERWRITE it.",
                     export->to->name, export->name);
-    json_auto_t *tables = theirs && export->to->is_live ? dependents_find(export->to->files, theirs, error) : json_array();
+    json_auto_t *tables =
+        theirs && export->to->is_live ? dependents_find(export->to->files, theirs, error) : json_array();
     return tables && dependents_check_none(tables, export->name, error);
 }
 
@@ -43,7 +44,8 @@ bool export_check_name(Export *export, GError **error)
     ChecksumsUse use = {.with_times = true};
     if (!checksums_read(files, export->name, export->plan, &use, error) && !error_forgive(error, ERROR_CORRUPT))
         return false;
-    export->is_published = use.found && use.manifest_crc == theirs->stored_crc && is_same_message(theirs->description, ours->description);
+    export->is_published =
+        use.found && use.manifest_crc == theirs->stored_crc && is_same_message(theirs->description, ours->description);
     export->overwrite = false;
     return true;
 }
@@ -100,7 +102,8 @@ static bool read_earlier_lists(const Export *export, GError **error)
         const char *name = ((FileEntry *)entries->pdata[i])->name;
         g_autofree char *directory = layout_snapshot_path(name);
         g_autoptr(GError) unusable = NULL;
-        pb_auto Pb__SnapshotDescription *description = manifest_read_description(export->to->files, directory, &unusable);
+        pb_auto Pb__SnapshotDescription *description =
+            manifest_read_description(export->to->files, directory, &unusable);
         ChecksumsUse use = {.with_times = true};
         if (description && text_equal(description->table, export->table))
             checksums_read(export->to->files, name, export->plan, &use, &unusable);
@@ -119,7 +122,8 @@ static bool look_at(PlanWork *work, PlanFile *file, GError **error)
     if (verdict == VERDICT_GOOD || verdict == VERDICT_UNCHECKED)
         file->state = PLAN_HELD;
     else if (file->is_live)
-        return fail(error, ERROR_CORRUPT, "A table in %s has a file %s that differs from the snapshot's. Move that table away first.",
+        return fail(error, ERROR_CORRUPT,
+                    "A table in %s has a file %s that differs from the snapshot's. Move that table away first.",
                     export->to->name, file->key);
     return true;
 }
@@ -148,11 +152,13 @@ static bool check_room(const Export *export, guint64 needed, GError **error)
 {
     guint64 space = G_MAXUINT64;
     /* In a dry run, the directory may not exist yet. */
-    if (needed > 0 && !file_store_free_space(export->to->files, &space, error) && !error_forgive(error, ERROR_NOT_FOUND))
+    if (needed > 0 && !file_store_free_space(export->to->files, &space, error) &&
+        !error_forgive(error, ERROR_NOT_FOUND))
         return false;
     g_autofree char *wanted = text_of_size(needed);
     g_autofree char *free = text_of_size(space);
-    return needed <= space || fail(error, ERROR_NO_SPACE, "%s has room for %s, and the copy needs %s.", export->to->name, free, wanted);
+    return needed <= space ||
+           fail(error, ERROR_NO_SPACE, "%s has room for %s, and the copy needs %s.", export->to->name, free, wanted);
 }
 
 bool export_survey(Export *export, GError **error)
@@ -164,5 +170,6 @@ bool export_survey(Export *export, GError **error)
     PlanWork work = {export->session, candidates, export->workers, "Comparing", look_at, export};
     guint64 staged = 0;
     return (!lists_help || read_earlier_lists(export, error)) && plan_work_run(&work, export_patience(export), error) &&
-           find_staged(export, &staged, error) && check_room(export, plan_total_in(export->plan, PLAN_MISSING).bytes - staged, error);
+           find_staged(export, &staged, error) &&
+           check_room(export, plan_total_in(export->plan, PLAN_MISSING).bytes - staged, error);
 }

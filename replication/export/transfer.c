@@ -34,7 +34,8 @@ static bool wait_for_bandwidth(Transfer *transfer, size_t bytes, GError **error)
     gint64 now = g_get_monotonic_time();
     g_mutex_lock(&transfer->lock);
     /* A little credit lets the workers make up for the time that they spend between files. */
-    transfer->next_turn = MAX(transfer->next_turn, now - G_TIME_SPAN_SECOND / 10) + (gint64)(bytes * G_TIME_SPAN_SECOND / rate);
+    transfer->next_turn =
+        MAX(transfer->next_turn, now - G_TIME_SPAN_SECOND / 10) + (gint64)(bytes * G_TIME_SPAN_SECOND / rate);
     gint64 wait = transfer->next_turn - now;
     g_mutex_unlock(&transfer->lock);
     return interrupt_sleep(wait, error);
@@ -84,11 +85,13 @@ static bool send_rest(Attempt *attempt, GError **error)
     const Export *export = attempt->transfer->export;
     g_autoptr(FileReader) reader = hfile_open(export->from->files, attempt->file->key, attempt->offset, error);
     if (error_is(*error, ERROR_NOT_FOUND))
-        return fail(error, ERROR_CORRUPT, "%s no longer has the file %s. Was the snapshot deleted?", export->from->name, attempt->file->key);
+        return fail(error, ERROR_CORRUPT, "%s no longer has the file %s. Was the snapshot deleted?", export->from->name,
+                    attempt->file->key);
     if (!reader)
         return false;
     attempt->file->is_started = true;
-    g_autoptr(FileWriter) writer = (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
+    g_autoptr(FileWriter) writer =
+        (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
     if (!writer)
         return false;
     FileChunk *chunk = g_async_queue_pop(attempt->transfer->chunks);
@@ -109,12 +112,14 @@ static bool check_copy(Attempt *attempt, bool resumed, GError **error)
         file->has_crc = true;
     }
     if (file->has_crc && file->crc != attempt->crc)
-        return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key, export->from->name);
+        return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key,
+                    export->from->name);
     guint32 stored = attempt->crc;
     if (export->deep && !file_checksum_deep(export->to->files, attempt->path, &stored, error))
         return false;
     if (stored != attempt->crc)
-        return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", file->key, export->to->name);
+        return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", file->key,
+                    export->to->name);
     file->has_crc = true;
     file->crc = stored;
     return true;
@@ -129,7 +134,8 @@ static bool send_file(PlanWork *work, PlanFile *file, GError **error)
     if (file->is_started && !find_resume_point(&attempt, error))
         return false;
     guint64 resumed_at = attempt.offset;
-    if (((resumed_at > 0 && resumed_at == file->size) || send_rest(&attempt, error)) && check_copy(&attempt, resumed_at > 0, error)) {
+    if (((resumed_at > 0 && resumed_at == file->size) || send_rest(&attempt, error)) &&
+        check_copy(&attempt, resumed_at > 0, error)) {
         file->state = PLAN_STAGED;
         return true;
     }
@@ -174,10 +180,12 @@ bool export_transfer(Export *export, GError **error)
     }
     /* Under a low limit, smaller chunks keep every connection from falling idle. */
     size_t share = export->bytes_per_second ? export->bytes_per_second / export->workers / 4 : CHUNK_SIZE;
-    Transfer transfer = {export, directory, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK, chunks};
+    Transfer transfer = {export, directory, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK,
+                         chunks};
     g_mutex_init(&transfer.lock);
     PlanWork work = {export->session, missing, export->workers, "Copying", send_file, &transfer, .counts_bytes = true};
-    bool sent = file_make_directories(export->to->files, directory, error) && plan_work_run(&work, export_patience(export), error);
+    bool sent = file_make_directories(export->to->files, directory, error) &&
+                plan_work_run(&work, export_patience(export), error);
     g_mutex_clear(&transfer.lock);
     export->sent = (PlanTotal){export->sent.files + missing->len, export->sent.bytes + transfer.bytes_sent};
     return sent;

@@ -17,7 +17,8 @@ static bool blame_file(Verdict *verdict, GError **error)
     return error_forgive(error, ERROR_CORRUPT) || error_forgive(error, ERROR_NOT_FOUND);
 }
 
-static bool judge_contents(const Inspection *inspection, PlanFile *file, const FileInfo *info, Verdict *verdict, GError **error)
+static bool judge_contents(const Inspection *inspection, PlanFile *file, const FileInfo *info, Verdict *verdict,
+                           GError **error)
 {
     FileStore *files = inspection->location->files;
     bool is_cheap = file_store_can(files, FILE_CAN_CHECKSUM);
@@ -93,13 +94,15 @@ json_t *verify_run(Session *session, const json_t *args, GError **error)
     if (manifest_has_hole(manifest))
         return fail_null(error, ERROR_CORRUPT, "The regions of snapshot %s do not cover all keys.", name);
     g_autoptr(Plan) plan = plan_new(manifest);
-    if (!plan_fill_sizes(plan, location, error) || !checksums_read_own(location->files, name, manifest, plan, true, error))
+    if (!plan_fill_sizes(plan, location, error) ||
+        !checksums_read_own(location->files, name, manifest, plan, true, error))
         return NULL;
 
     g_autoptr(GString) named = g_string_new(NULL);
     Tally tally = {.inspection = {location, json_flag(args, "deep")}, .named = named};
     g_mutex_init(&tally.lock);
-    PlanWork work = {session, plan->files, (unsigned)json_int_or(args, "workers", DEFAULT_WORKERS), "Verifying", tally_file, &tally};
+    PlanWork work = {session,     plan->files, (unsigned)json_int_or(args, "workers", DEFAULT_WORKERS),
+                     "Verifying", tally_file,  &tally};
     bool looked = plan_work_run(&work, file_store_timeout(location->files), error);
     g_mutex_clear(&tally.lock);
     if (!looked)
@@ -107,8 +110,10 @@ json_t *verify_run(Session *session, const json_t *args, GError **error)
     PlanTotal total = plan_total(plan);
     if (tally.faults > 0)
         return fail_null(error, ERROR_CORRUPT,
-                         "Snapshot %s in %s has faults in %zu of %zu files: %s. To mend it, export it again with OVERWRITE and DEEP.",
+                         "Snapshot %s in %s has faults in %zu of %zu files: %s. To mend it, export it again with "
+                         "OVERWRITE and DEEP.",
                          name, location->name, tally.faults, total.files, named->str);
-    return json_pack("{ss ss sI sI sb sI}", "snapshot", name, "at", location->name, "files", (json_int_t)total.files, "bytes",
-                     (json_int_t)total.bytes, "deep", tally.inspection.deep, "files_checked_by_size_only", (json_int_t)tally.unchecked);
+    return json_pack("{ss ss sI sI sb sI}", "snapshot", name, "at", location->name, "files", (json_int_t)total.files,
+                     "bytes", (json_int_t)total.bytes, "deep", tally.inspection.deep, "files_checked_by_size_only",
+                     (json_int_t)tally.unchecked);
 }

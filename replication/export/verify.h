@@ -7,8 +7,9 @@ typedef enum { VERDICT_GOOD, VERDICT_UNCHECKED, VERDICT_MISSING, VERDICT_WRONG_S
 
 typedef struct {
     const Location *location;
-    bool deep;              /* read every byte, whatever the store or the list has on record */
-    const Location *source; /* optional: asked for a checksum that the plan lacks. Without one, the verdict is "unchecked". */
+    bool deep; /* read every byte, whatever the store or the list has on record */
+    const Location
+        *source; /* optional: asked for a checksum that the plan lacks. Without one, the verdict is "unchecked". */
 } Inspection;
 
 /* Judges one file, and sets its is_live and modified_ms. Fails only if it cannot be looked at. */

@@ -34,7 +34,8 @@ static struct RClass *hbase_class(mrb_state *mrb, const char *name)
 /* Takes over the error. A bare rescue does not catch an interrupt. */
 static mrb_noreturn void raise_error(mrb_state *mrb, GError *error)
 {
-    struct RClass *type = error_is(error, ERROR_INTERRUPTED) ? mrb_class_get(mrb, "Interrupt") : hbase_class(mrb, "Error");
+    struct RClass *type =
+        error_is(error, ERROR_INTERRUPTED) ? mrb_class_get(mrb, "Interrupt") : hbase_class(mrb, "Error");
     mrb_value exception = mrb_exc_new_str(mrb, type, mrb_str_new_cstr(mrb, error->message));
     mrb_iv_set(mrb, exception, mrb_intern_lit(mrb, "@kind"), mrb_str_new_cstr(mrb, error_traits(error)->name));
     g_error_free(error);

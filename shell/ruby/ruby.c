@@ -74,8 +74,8 @@ bool ruby_check_syntax(Ruby *ruby, const char *text, GError **error)
 static bool is_unfinished(const Parser *parser, const char *text)
 {
     const char *message = parser->nerr ? parser->error_buffer[0].message : "";
-    return parser->parsing_heredoc || parser->lex_strterm || strstr(message, "unexpected $end") || strstr(message, "end of file") ||
-           g_str_has_suffix(text, "\\\n") || g_str_has_suffix(text, "\\\r\n");
+    return parser->parsing_heredoc || parser->lex_strterm || strstr(message, "unexpected $end") ||
+           strstr(message, "end of file") || g_str_has_suffix(text, "\\\n") || g_str_has_suffix(text, "\\\r\n");
 }
 
 static mrb_value inspect(mrb_state *mrb, void *value)
@@ -164,7 +164,9 @@ RubyOutcome ruby_run(Ruby *ruby, const RubyStatement *statement, GError **error)
     if (statement->is_last || !is_unfinished(parser, text)) {
         if (statement->before_running)
             statement->before_running(text);
-        outcome = check_parsed(ruby, parser, statement->line, error) && interrupt_check(error) ? execute(ruby, parser, statement, error) : RUBY_FAILED;
+        outcome = check_parsed(ruby, parser, statement->line, error) && interrupt_check(error)
+                      ? execute(ruby, parser, statement, error)
+                      : RUBY_FAILED;
     }
     mrb_gc_arena_restore(ruby->mrb, arena);
     return outcome;

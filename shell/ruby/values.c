@@ -38,7 +38,8 @@ static json_t *convert_hash(mrb_state *mrb, mrb_value hash, int depth, GError **
     return json_incref(object);
 }
 
-static json_t *convert(mrb_state *mrb, mrb_value value, int depth, GError **error) // NOLINT(misc-no-recursion): likewise
+static json_t *convert(mrb_state *mrb, mrb_value value, int depth,
+                       GError **error) // NOLINT(misc-no-recursion): likewise
 {
     if (depth > MAX_DEPTH)
         return fail_null(error, ERROR_USAGE, "The arguments are nested more than %d deep.", MAX_DEPTH);
@@ -70,7 +71,8 @@ mrb_value values_from_json(mrb_state *mrb, const json_t *value) // NOLINT(misc-n
     if (json_is_string(value))
         return mrb_str_new(mrb, json_string_value(value), json_string_length(value));
     if (json_is_number(value))
-        return json_is_integer(value) ? mrb_int_value(mrb, json_integer_value(value)) : mrb_float_value(mrb, json_real_value(value));
+        return json_is_integer(value) ? mrb_int_value(mrb, json_integer_value(value))
+                                      : mrb_float_value(mrb, json_real_value(value));
     if (!json_is_array(value) && !json_is_object(value))
         return json_is_boolean(value) ? mrb_bool_value(json_is_true(value)) : mrb_nil_value();
     mrb_value container = json_is_array(value) ? mrb_ary_new(mrb) : mrb_hash_new(mrb);

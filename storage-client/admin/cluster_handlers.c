@@ -70,8 +70,8 @@ static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
     for (size_t i = 0; i < load->n_region_loads; i++)
         json_array_append_new(regions, region_load_to_json(load->region_loads[i]));
     return json_pack("{so sI sI sI so so}", "name", server_to_json(server->server), "requests_per_second",
-                     (json_int_t)load->number_of_requests, "used_heap_mb", (json_int_t)load->used_heap_mb, "max_heap_mb",
-                     (json_int_t)load->max_heap_mb, "coprocessors",
+                     (json_int_t)load->number_of_requests, "used_heap_mb", (json_int_t)load->used_heap_mb,
+                     "max_heap_mb", (json_int_t)load->max_heap_mb, "coprocessors",
                      coprocessors_to_json(load->coprocessors, load->n_coprocessors), "regions", regions);
 }
 
@@ -100,10 +100,14 @@ static json_t *transitions_to_json(const Pb__ClusterStatus *status)
 
 json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
-    Pb__Option options[] = {PB__OPTION__HBASE_VERSION,       PB__OPTION__CLUSTER_ID,
-                            PB__OPTION__LIVE_SERVERS,        PB__OPTION__DEAD_SERVERS,
-                            PB__OPTION__MASTER,              PB__OPTION__BACKUP_MASTERS,
-                            PB__OPTION__MASTER_COPROCESSORS, PB__OPTION__REGIONS_IN_TRANSITION};
+    Pb__Option options[] = {PB__OPTION__HBASE_VERSION,
+                            PB__OPTION__CLUSTER_ID,
+                            PB__OPTION__LIVE_SERVERS,
+                            PB__OPTION__DEAD_SERVERS,
+                            PB__OPTION__MASTER,
+                            PB__OPTION__BACKUP_MASTERS,
+                            PB__OPTION__MASTER_COPROCESSORS,
+                            PB__OPTION__REGIONS_IN_TRANSITION};
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
     if (!reply)
         return NULL;

@@ -34,7 +34,8 @@ static int should_stop(G_GNUC_UNUSED void *client, G_GNUC_UNUSED curl_off_t to_g
 
 static char *read_token(const json_t *settings, GError **error)
 {
-    const char *path = json_text(settings, "token_file") ? json_text(settings, "token_file") : g_getenv("HBSH_TOKEN_FILE");
+    const char *path =
+        json_text(settings, "token_file") ? json_text(settings, "token_file") : g_getenv("HBSH_TOKEN_FILE");
     if (!path)
         return fail_null(error, ERROR_USAGE, "%s needs a token: set token_file in hbsh.conf, or HBSH_TOKEN_FILE.",
                          json_text(settings, "rest"));
@@ -48,7 +49,8 @@ HttpClient *http_client_new(const json_t *settings, GError **error)
     const char *scheme = uri ? g_uri_get_scheme(uri) : NULL;
     bool plain = text_equal(scheme, "http");
     if ((!plain && !text_equal(scheme, "https")) || !g_uri_get_host(uri) || strpbrk(url, "@?#"))
-        return fail_null(error, ERROR_USAGE, "The rest setting of %s must be http(s)://HOST:PORT.", json_text(settings, "name"));
+        return fail_null(error, ERROR_USAGE, "The rest setting of %s must be http(s)://HOST:PORT.",
+                         json_text(settings, "name"));
     bool local = address_is_loopback(g_uri_get_host(uri));
     if (plain && !local)
         return fail_null(error, ERROR_USAGE, "%s would carry the token in the clear. Use https.", url);
@@ -91,7 +93,8 @@ void http_client_free(HttpClient *client)
 
 static void append_value(GString *url, const json_t *value)
 {
-    g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
+    g_autofree char *text =
+        json_is_string(value) ? g_strdup(json_string_value(value)) : json_dumps(value, JSON_ENCODE_ANY);
     g_string_append_uri_escaped(url, text, NULL, FALSE);
 }
 
@@ -127,12 +130,15 @@ static bool explain(HttpClient *client, CURLcode code, GError **error)
     if (code == CURLE_ABORTED_BY_CALLBACK)
         return fail(error, ERROR_INTERRUPTED, "Interrupted.");
     if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
-        return fail(error, ERROR_DENIED, "Cannot trust %s: %s. Set ca_file to its CA's certificate.", client->url, problem);
+        return fail(error, ERROR_DENIED, "Cannot trust %s: %s. Set ca_file to its CA's certificate.", client->url,
+                    problem);
     if (code == CURLE_WRITE_ERROR)
-        return fail(error, ERROR_FAILED, "A reply from %s is above the limit of %d bytes.", client->url, MAX_REPLY_SIZE);
+        return fail(error, ERROR_FAILED, "A reply from %s is above the limit of %d bytes.", client->url,
+                    MAX_REPLY_SIZE);
     if (sent > 0)
         return fail(error, ERROR_LOST, "No answer from %s: %s.", client->url, problem);
-    return fail(error, ERROR_UNREACHABLE, "Cannot connect to %s: %s. Is hbsh serve running there?", client->url, problem);
+    return fail(error, ERROR_UNREACHABLE, "Cannot connect to %s: %s. Is hbsh serve running there?", client->url,
+                problem);
 }
 
 static bool perform(HttpClient *client, GString *reply, GError **error)
@@ -154,7 +160,8 @@ static json_t *parse_reply(HttpClient *client, const GString *reply, GError **er
         return json_incref(body);
     if (json_text(refusal, "message"))
         return fail_null(error, error_kind_named(json_text(refusal, "kind")), "%s", json_text(refusal, "message"));
-    return fail_null(error, ERROR_FAILED, "%s answered with HTTP status %ld, and not as hbsh serve does.", client->url, status);
+    return fail_null(error, ERROR_FAILED, "%s answered with HTTP status %ld, and not as hbsh serve does.", client->url,
+                     status);
 }
 
 json_t *http_client_call(HttpClient *client, const Operation *operation, const json_t *input, GError **error)
@@ -168,7 +175,8 @@ json_t *http_client_call(HttpClient *client, const Operation *operation, const j
         curl_easy_setopt(client->curl, CURLOPT_HTTPGET, 1L);
     curl_easy_setopt(client->curl, CURLOPT_CUSTOMREQUEST, operation->method);
     /* The server retries for its own timeout, and its last attempt may take as long again. */
-    curl_easy_setopt(client->curl, CURLOPT_TIMEOUT, 2 * client->timeout_seconds + 1 + 2 * (long)json_int(input, "timeout"));
+    curl_easy_setopt(client->curl, CURLOPT_TIMEOUT,
+                     2 * client->timeout_seconds + 1 + 2 * (long)json_int(input, "timeout"));
 
     g_autoptr(GString) reply = g_string_new(NULL);
     Attempts attempts = {retry_within(client->timeout_seconds), operation->effect};

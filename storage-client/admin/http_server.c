@@ -98,7 +98,8 @@ static enum MHD_Result answer(HttpServer *server, struct MHD_Connection *connect
 
 /* Called once for the headers, once for each piece of the body, and once at its end. */
 static enum MHD_Result on_request(void *server, struct MHD_Connection *connection, const char *path, const char *method,
-                                  G_GNUC_UNUSED const char *version, const char *piece, size_t *piece_size, void **state)
+                                  G_GNUC_UNUSED const char *version, const char *piece, size_t *piece_size,
+                                  void **state)
 {
     GByteArray *body = *state;
     if (!body) {
@@ -189,11 +190,11 @@ HttpServer *http_server_start(const HttpServerOptions *options, GError **error)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_INTERNAL_POLLING_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL | MHD_USE_ITC;
-    server->daemon = MHD_start_daemon(
-        flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, server, MHD_OPTION_LISTEN_SOCKET, fd,
-        MHD_OPTION_NOTIFY_COMPLETED, on_finished, NULL, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
-        MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_ARRAY,
-        server->key ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
+    server->daemon = MHD_start_daemon(flags | (server->key ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, server,
+                                      MHD_OPTION_LISTEN_SOCKET, fd, MHD_OPTION_NOTIFY_COMPLETED, on_finished, NULL,
+                                      MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL, MHD_OPTION_CONNECTION_LIMIT,
+                                      MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, IDLE_SECONDS, MHD_OPTION_ARRAY,
+                                      server->key ? tls : &tls[G_N_ELEMENTS(tls) - 1], MHD_OPTION_END);
     if (!server->daemon)
         return fail_null(error, ERROR_USAGE, "Cannot start the server.%s",
                          server->key ? " Are the certificate and the key a PEM pair, with no passphrase?" : "");

@@ -32,8 +32,8 @@ json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
         g_autofree char *name = bytes_escape(bytes_of_buffer(region->name));
         if (json_flag(input, "loads") && server && g_hash_table_add(asked, g_strdup(server)))
             fetch_loads(hbase, region, loads);
-        json_array_append_new(list, json_pack("{ss ss so so so so sO*}", "name", name, "encoded", region->encoded, "start",
-                                              json_escaped(region->info->start_key), "end",
+        json_array_append_new(list, json_pack("{ss ss so so so so sO*}", "name", name, "encoded", region->encoded,
+                                              "start", json_escaped(region->info->start_key), "end",
                                               json_escaped(region->info->end_key), "server", json_valid_string(server),
                                               "state", json_valid_string(region->state), "load",
                                               json_object_get(loads, name)));
@@ -93,8 +93,9 @@ static bool check_family(HBase *hbase, const json_t *input, GError **error)
     if (!family || !json_text(input, "table"))
         return true;
     json_auto_t *schema = handle_get_schema(hbase, input, error);
-    return schema && (json_find(json_object_get(schema, "families"), "name", family) ||
-                      fail(error, ERROR_NOT_FOUND, "Table %s has no column family '%s'.", json_text(input, "table"), family));
+    return schema &&
+           (json_find(json_object_get(schema, "families"), "name", family) ||
+            fail(error, ERROR_NOT_FOUND, "Table %s has no column family '%s'.", json_text(input, "table"), family));
 }
 
 static json_t *sweep_chosen(HBase *hbase, const json_t *input, Sweep sweep, GError **error)
@@ -118,7 +119,8 @@ json_t *handle_flush(HBase *hbase, const json_t *input, GError **error)
     Pb__FlushRegionRequest request = PB__FLUSH_REGION_REQUEST__INIT;
     request.has_family = family->len > 0;
     request.family = bytes_of_buffer(family);
-    Sweep sweep = {.call = {"FlushRegion", &request, &pb__flush_region_response__descriptor}, .specifier = &request.region};
+    Sweep sweep = {.call = {"FlushRegion", &request, &pb__flush_region_response__descriptor},
+                   .specifier = &request.region};
     return sweep_chosen(hbase, input, sweep, error);
 }
 

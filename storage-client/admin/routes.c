@@ -23,7 +23,8 @@ static bool matches(char **pattern, char **parts)
 const Operation *route_find(const char *method, const char *path, json_t *input, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(path, "/", 8);
-    for (const Operation *operation = admin_operations; operation < admin_operations + ADMIN_OPERATION_COUNT; operation++) {
+    for (const Operation *operation = admin_operations; operation < admin_operations + ADMIN_OPERATION_COUNT;
+         operation++) {
         g_auto(GStrv) pattern = text_equal(operation->method, method) ? g_strsplit(operation->path, "/", -1) : NULL;
         if (!pattern || !matches(pattern, parts))
             continue;
@@ -39,9 +40,11 @@ const Operation *route_find(const char *method, const char *path, json_t *input,
 bool route_add_body(json_t *input, Bytes body, GError **error)
 {
     json_error_t problem;
-    json_auto_t *fields = body.len ? json_loadb((char *)body.data, body.len, JSON_REJECT_DUPLICATES, &problem) : json_object();
+    json_auto_t *fields =
+        body.len ? json_loadb((char *)body.data, body.len, JSON_REJECT_DUPLICATES, &problem) : json_object();
     if (!json_is_object(fields))
-        return fail(error, ERROR_USAGE, "The body must be a JSON object%s%s.", fields ? "" : ": ", fields ? "" : problem.text);
+        return fail(error, ERROR_USAGE, "The body must be a JSON object%s%s.", fields ? "" : ": ",
+                    fields ? "" : problem.text);
     const char *name;
     json_t *value;
     json_object_foreach (fields, name, value) {

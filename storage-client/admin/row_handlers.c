@@ -260,7 +260,8 @@ static bool scan_region(HBase *hbase, const Region *region, void *context, GErro
         return true;
     Bytes edge = scan->reversed ? region->info->start_key : region->info->end_key;
     int order = scan->reversed ? bytes_compare(scan->stop_row, edge) : bytes_compare(edge, scan->stop_row);
-    bool past_stop = scan->stop_row.len > 0 && (order > 0 || (order == 0 && (scan->reversed || !scan->include_stop_row)));
+    bool past_stop =
+        scan->stop_row.len > 0 && (order > 0 || (order == 0 && (scan->reversed || !scan->include_stop_row)));
     page->done = scanner.exhausted || edge.len == 0 || past_stop;
     move_start(scan, edge, !scan->reversed);
     return true;
@@ -290,7 +291,8 @@ json_t *handle_scan(HBase *hbase, const json_t *input, GError **error)
     do {
         g_autoptr(GString) start = g_string_new_len((char *)scan->start_row.data, (gssize)scan->start_row.len);
         bool before = scan->reversed && (start->len == 0 || !scan->include_start_row);
-        RowAction action = {json_text(input, "table"), bytes_of_buffer(start), before, EFFECT_READS, scan_region, &page};
+        RowAction action = {
+            json_text(input, "table"), bytes_of_buffer(start), before, EFFECT_READS, scan_region, &page};
         if (!meta_with_region(hbase, &action, error))
             return explain(hbase, input, error);
     } while (!page.done && !is_full(&page) && g_get_monotonic_time() < page.deadline);

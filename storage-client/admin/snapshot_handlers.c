@@ -54,8 +54,8 @@ json_t *handle_take_snapshot(HBase *hbase, const json_t *input, GError **error)
     Pb__SnapshotRequest request = PB__SNAPSHOT_REQUEST__INIT;
     request.snapshot = &description;
     SET_NONCE(request, input);
-    pb_auto Pb__SnapshotResponse *reply =
-        hbase_call_master(hbase, &(RpcCall){"Snapshot", &request, &pb__snapshot_response__descriptor}, EFFECT_ONCE, error);
+    pb_auto Pb__SnapshotResponse *reply = hbase_call_master(
+        hbase, &(RpcCall){"Snapshot", &request, &pb__snapshot_response__descriptor}, EFFECT_ONCE, error);
     return reply ? json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer(reply->proc_id) : NULL) : NULL;
 }
 

@@ -25,7 +25,8 @@ char *text_read_file(const char *path, const char *what, size_t limit, GError **
     if (text->len > limit)
         return fail_null(error, ERROR_USAGE, "The %s %s is larger than the limit of %zu bytes.", what, path, limit);
     if (strlen(text->str) != text->len)
-        return fail_null(error, ERROR_USAGE, "The %s %s holds NUL bytes, as UTF-16 does. Save it as UTF-8.", what, path);
+        return fail_null(error, ERROR_USAGE, "The %s %s holds NUL bytes, as UTF-16 does. Save it as UTF-8.", what,
+                         path);
     if (g_str_has_prefix(text->str, "\xEF\xBB\xBF"))
         g_string_erase(text, 0, 3);
     return g_string_free(g_steal_pointer(&text), FALSE);

@@ -153,7 +153,8 @@ static bool remove_tree(FileStore *store, const char *path, bool is_directory, i
             return false;
     }
     g_autofree char *full = absolute(store, path);
-    return entries && (store->driver->remove(store, full, is_directory, error) || error_forgive(error, ERROR_NOT_FOUND));
+    return entries &&
+           (store->driver->remove(store, full, is_directory, error) || error_forgive(error, ERROR_NOT_FOUND));
 }
 
 bool file_remove(FileStore *store, const char *path, GError **error)

@@ -82,7 +82,8 @@ static bool drop_those_kept_elsewhere(FileStore *root, const char *own, GHashTab
 
 static json_t *find_holders(FileStore *root, const Manifest *manifest, GHashTable *hfiles, GError **error)
 {
-    g_autoptr(GPtrArray) spaces = g_hash_table_size(hfiles) ? file_list(root, LIVE_DIRECTORY, error) : g_ptr_array_new();
+    g_autoptr(GPtrArray) spaces =
+        g_hash_table_size(hfiles) ? file_list(root, LIVE_DIRECTORY, error) : g_ptr_array_new();
     json_auto_t *found = json_array();
     for (guint i = 0; spaces && i < spaces->len; i++) {
         const char *space = ((FileEntry *)spaces->pdata[i])->name;
@@ -101,7 +102,9 @@ json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **erro
     if (json_array_size(holders) == 0)
         return json_incref(holders);
     /* Reading every other manifest is slow, and so is left until it can matter. */
-    return drop_those_kept_elsewhere(root, manifest->description->name, hfiles, error) ? find_holders(root, manifest, hfiles, error) : NULL;
+    return drop_those_kept_elsewhere(root, manifest->description->name, hfiles, error)
+               ? find_holders(root, manifest, hfiles, error)
+               : NULL;
 }
 
 bool dependents_check_none(const json_t *tables, const char *snapshot, GError **error)

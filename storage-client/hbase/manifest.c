@@ -56,7 +56,8 @@ static bool check_region(const Pb__SnapshotRegionManifest *region, const char *t
 Manifest *manifest_parse(Pb__SnapshotDescription *description, Bytes data, GError **error)
 {
     g_autoptr(Manifest) manifest = g_new(Manifest, 1);
-    *manifest = (Manifest){description, wire_unpack(&pb__snapshot_data_manifest__descriptor, data), crc32c_extend(0, data)};
+    *manifest =
+        (Manifest){description, wire_unpack(&pb__snapshot_data_manifest__descriptor, data), crc32c_extend(0, data)};
     bool whole = manifest->data && manifest->data->n_region_manifests > 0;
     for (size_t i = 0; whole && i < manifest->data->n_region_manifests; i++)
         whole = check_region(manifest->data->region_manifests[i], description->table, error);
@@ -148,7 +149,8 @@ bool manifest_has_hole(const Manifest *manifest)
     g_autoptr(GPtrArray) serving = g_ptr_array_new();
     for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
         Pb__RegionInfo *region = manifest->data->region_manifests[i]->region_info;
-        bool is_mob = region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(MOB_REGION_START)) == 0;
+        bool is_mob =
+            region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(MOB_REGION_START)) == 0;
         if (!is_mob && !region->split && !region->offline)
             g_ptr_array_add(serving, region);
     }
@@ -258,7 +260,8 @@ bool manifest_keep_families(Manifest *manifest, const json_t *families, GError *
                families);
     for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
         Pb__SnapshotRegionManifest *region = manifest->data->region_manifests[i];
-        keep_named((void **)region->family_files, &region->n_family_files, offsetof(FamilyFiles, family_name), families);
+        keep_named((void **)region->family_files, &region->n_family_files, offsetof(FamilyFiles, family_name),
+                   families);
     }
     return true;
 }

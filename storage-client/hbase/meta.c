@@ -185,7 +185,8 @@ static const Region *locate(HBase *hbase, const RowAction *action, GError **erro
         known = g_tree_new_full(compare_keys, NULL, NULL, (GDestroyNotify)region_free);
         g_hash_table_insert(hbase->region_cache, g_strdup(action->table), known);
     }
-    GTreeNode *after = action->before ? g_tree_lower_bound(known, &action->row) : g_tree_upper_bound(known, &action->row);
+    GTreeNode *after =
+        action->before ? g_tree_lower_bound(known, &action->row) : g_tree_upper_bound(known, &action->row);
     GTreeNode *nearest = after ? g_tree_node_previous(after) : g_tree_node_last(known);
     if (nearest && holds(g_tree_node_value(nearest), action))
         return g_tree_node_value(nearest);

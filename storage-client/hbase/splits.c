@@ -49,7 +49,8 @@ json_t *splits_generate(const char *algorithm, gint64 regions, GError **error)
             json_array_append_new(keys, algorithms[i].key(n * step));
         return keys;
     }
-    error_set(error, ERROR_USAGE, "SPLITALGO is HexStringSplit, DecimalStringSplit or UniformSplit, not '%s'.", algorithm);
+    error_set(error, ERROR_USAGE, "SPLITALGO is HexStringSplit, DecimalStringSplit or UniformSplit, not '%s'.",
+              algorithm);
     suggestion_offer(&suggestion, error);
     return NULL;
 }

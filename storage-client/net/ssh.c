@@ -79,7 +79,8 @@ static bool authenticate(Ssh *ssh, const SshTarget *target, GError **error)
     int cause = libssh2_session_last_errno(ssh->session);
     if (cause == LIBSSH2_ERROR_TIMEOUT || cause == LIBSSH2_ERROR_SOCKET_RECV || cause == LIBSSH2_ERROR_SOCKET_SEND)
         return ssh_fail(ssh, error);
-    error_set(error, ERROR_DENIED, "No key in the agent or %s lets %s log in to %s. A key with a passphrase needs ssh-add.",
+    error_set(error, ERROR_DENIED,
+              "No key in the agent or %s lets %s log in to %s. A key with a passphrase needs ssh-add.",
               file ? file : "~/.ssh", target->user, socket_peer(ssh->socket));
     if (!libssh2_version(0x010b00))
         error_append(error, "This libssh2 cannot use RSA keys with OpenSSH 8.8 or later: use an ed25519 key.");

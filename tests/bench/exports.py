@@ -8,7 +8,8 @@ from functools import partial
 from bench.measure import WORK, hbsh, note, report, run, seconds
 from harness.lab import DIRECTORY, SOURCE, TARGET, wait_until
 
-MAPPERS = (2, 4, 8)
+# With small files, the stock tool mostly sleeps while the NameNode closes each one, so more mappers serve it better.
+MAPPERS = {"large": (2, 4, 8), "small": (32, 64)}
 RUNS = 3
 SNAPSHOT_TOOL = "org.apache.hadoop.hbase.snapshot.ExportSnapshot"
 
@@ -53,11 +54,13 @@ def stock_export(snapshot: str, mappers: int, *flags: str) -> None:
 
 
 def best_stock(snapshot: str, flags: list[str], before: Callable[[], object]) -> tuple[float, str]:
-    best, mappers = min((seconds(partial(stock_export, snapshot, n, *flags), 1, before), n) for n in MAPPERS)
+    best, mappers = min((seconds(partial(stock_export, snapshot, n, *flags), 1, before), n) for n in MAPPERS[snapshot])
     return best, f"ExportSnapshot, {mappers} mappers"
 
 
-def compare(work: str, target: float, snapshot: str, ours: list[str], theirs: list[str], before: Callable[[], object]) -> None:
+def compare(
+    work: str, target: float, snapshot: str, ours: list[str], theirs: list[str], before: Callable[[], object]
+) -> None:
     export = partial(run, hbsh("export_snapshot", snapshot, *ours))
     # The first run only warms the servers' compilers, for both tools alike.
     seconds(export, 1, before)
@@ -70,11 +73,16 @@ def large() -> None:
     compare("2 GB, HDFS to HDFS", 4, snapshot, ["--to", "target"], to_target, empty_target)
     through_rest = partial(run, hbsh("-C", "source-rest", "export_snapshot", snapshot, "--to", "target-rest"))
     note("  the same through hbsh serve", f"{seconds(through_rest, RUNS, empty_target):.4f} s")
-    note("  reading it from HDFS alone", f"{seconds(partial(run, hbsh('verify_snapshot', snapshot, '--deep')), RUNS):.4f} s")
+    note(
+        "  reading it from HDFS alone",
+        f"{seconds(partial(run, hbsh('verify_snapshot', snapshot, '--deep')), RUNS):.4f} s",
+    )
     disk = ["dd", "if=/dev/zero", f"of={WORK}/zeros", "bs=1M", "count=1908", "conv=fsync"]
     note("  writing 2 GB to the disk alone, synced", f"{seconds(partial(run, disk), 1):.4f} s")
     (WORK / "zeros").unlink()
-    compare("the same again, with nothing new", 20, snapshot, ["--to", "target"], [*to_target, "-overwrite"], lambda: None)
+    compare(
+        "the same again, with nothing new", 20, snapshot, ["--to", "target"], [*to_target, "-overwrite"], lambda: None
+    )
 
 
 def small() -> None:

@@ -45,6 +45,9 @@ def run() -> None:
         for turn in ("", ", again"):
             measure.run(["time", "-f", "%M %e", "-o", WORK / "usage", *export])
             kibibytes, elapsed = (WORK / "usage").read_text().split()
-            note(f"peak memory, {work}{turn}", f"{int(kibibytes) * 1024 / 1e6:.0f} MB in {elapsed} s (target: under 200 MB)")
+            note(
+                f"peak memory, {work}{turn}",
+                f"{int(kibibytes) * 1024 / 1e6:.0f} MB in {elapsed} s (target: under 200 MB)",
+            )
         for side in ("near", "far"):
             shutil.rmtree(WORK / side)

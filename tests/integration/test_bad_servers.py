@@ -11,7 +11,8 @@ from harness.lab import SOURCE, TARGET
 
 def cluster_with(hbsh, directory, **settings):
     properties = "".join(
-        f"<property><name>{key.replace('__', '.')}</name><value>{value}</value></property>" for key, value in settings.items()
+        f"<property><name>{key.replace('__', '.')}</name><value>{value}</value></property>"
+        for key, value in settings.items()
     )
     (directory / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
     return hbsh.configured(f"[cluster bad]\nconf = {directory}\ntimeout = 1\n[ssh 127.0.0.1]\ntimeout = 1", "bad")
@@ -79,7 +80,9 @@ def test_a_masters_reply_is_bounded(direct, tmp_path):
 
 def test_settings_that_hbsh_cannot_honour_are_refused(direct, tmp_path):
     quorum = f"localhost:{SOURCE.base_port + 1}"
-    secured = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=quorum, hbase__security__authentication="kerberos")
+    secured = cluster_with(
+        direct.source, tmp_path, hbase__zookeeper__quorum=quorum, hbase__security__authentication="kerberos"
+    )
     assert "kerberos" in secured.error("list", status=2)
     assert "sets ssh" in direct.source.configured("[cluster source]\nssh = me@127.0.0.1").error("list", status=2)
     wrong_root = direct.source.configured(f"[cluster target]\nroot = {TARGET.hdfs}/elsewhere")

@@ -78,7 +78,9 @@ def test_scans_agree_with_the_stock_client_across_regions_and_pages(route, name)
     make_table(route.source, name, rows=1500, size=3000, regions=6)
     cells = [line.split("\t") for line in SOURCE.judge("cells", name)]
     whole = route.source.json("scan", name)
-    assert [[r["row"], c["column"], str(c["timestamp"]), c["value"]] for r in whole["rows"] for c in r["cells"]] == cells
+    assert [
+        [r["row"], c["column"], str(c["timestamp"]), c["value"]] for r in whole["rows"] for c in r["cells"]
+    ] == cells
     assert route.source.json("count", name) == whole["count"] == 1500
 
     keys, edges = [cell[0] for cell in cells], SOURCE.judge("splits", name)
@@ -90,7 +92,11 @@ def test_scans_agree_with_the_stock_client_across_regions_and_pages(route, name)
         low, high = sorted(chance.sample(edges + chance.sample(keys, 3), 2))
         limit, backwards = chance.choice([1, 40, 5000]), chance.random() < 0.5
         wanted = [k for k in reversed(keys) if low < k <= high] if backwards else [k for k in keys if low <= k < high]
-        ends = ["--startrow", high, "--stoprow", low, "--reversed"] if backwards else ["--startrow", low, "--stoprow", high]
+        ends = (
+            ["--startrow", high, "--stoprow", low, "--reversed"]
+            if backwards
+            else ["--startrow", low, "--stoprow", high]
+        )
         rows = route.source.json("scan", name, *ends, "--limit", limit)["rows"]
         assert [row["row"] for row in rows] == wanted[:limit]
     prefixed = route.source.json("scan", name, "--rowprefixfilter", "2a", "--reversed")["rows"]
@@ -117,7 +123,9 @@ def test_flush_and_major_compact_take_a_table_a_region_or_a_server(route, name):
 
     route.source("flush", regions[0]["name"], "g")
     route.source("flush", regions[1]["encoded"])
-    assert stores() == sorted([(regions[0]["encoded"], "g"), (regions[1]["encoded"], "f"), (regions[1]["encoded"], "g")])
+    assert stores() == sorted(
+        [(regions[0]["encoded"], "g"), (regions[1]["encoded"], "f"), (regions[1]["encoded"], "g")]
+    )
     route.source("flush", regions[2]["server"])
     assert (regions[2]["encoded"], "f") in stores()
     route.source("flush", name)
@@ -131,7 +139,9 @@ def test_flush_and_major_compact_take_a_table_a_region_or_a_server(route, name):
 
 
 def test_status_and_version_describe_the_cluster(route):
-    assert re.match(r"1 active master, 0 backup masters, 2 servers, \d dead, \d+\.\d{4} average", route.source("status").out)
+    assert re.match(
+        r"1 active master, 0 backup masters, 2 servers, \d dead, \d+\.\d{4} average", route.source("status").out
+    )
     assert "2 live servers\n    127.0.0.11:" in route.source("status", "simple").out
     assert '        "hbase:meta,,1"\n            numberOfStores=3,' in route.source("status", "detailed").out
     assert route.source.json("version")["hbase"] == "2.6.4-hadoop3"
@@ -156,7 +166,12 @@ def test_a_protected_cluster_asks_before_it_destroys_and_takes_no_copy(route, na
     route.source("snapshot", name, name)
     guarded = route.source.configured(f"[cluster {route.source.cluster}]\nprotected = true\nroot = {SOURCE.root}")
     guarded("disable", name)
-    for command in (["drop", name], ["delete_snapshot", name], ["restore_snapshot", name], ["alter", name, "--delete", "g"]):
+    for command in (
+        ["drop", name],
+        ["delete_snapshot", name],
+        ["restore_snapshot", name],
+        ["alter", name, "--delete", "g"],
+    ):
         assert "pass --yes" in guarded.error(*command, status=2)
     for target in (route.source.cluster, SOURCE.root):
         assert "is protected" in guarded.error("--yes", "copy_table", name, "--to", target, "--as", "x", status=2)

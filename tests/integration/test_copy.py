@@ -12,7 +12,12 @@ from harness.lab import SOURCE, TARGET, wait_until
 
 def is_tidy(route, name):
     leftovers = TARGET.files(f"/hbase/.hbsh/staging/default/{name}"), TARGET.files("/snapshot-work")
-    return (SOURCE.snapshots(name), route.source.open_jobs(name), route.target.open_jobs(name), leftovers) == ({}, [], [], ({}, {}))
+    return (SOURCE.snapshots(name), route.source.open_jobs(name), route.target.open_jobs(name), leftovers) == (
+        {},
+        [],
+        [],
+        ({}, {}),
+    )
 
 
 def test_a_copy_has_identical_cells_new_and_over_an_existing_table(route, name):
@@ -27,7 +32,9 @@ def test_a_copy_has_identical_cells_new_and_over_an_existing_table(route, name):
     first = route.source.json(*route.copy(table))
     assert TARGET.digest(table) == SOURCE.digest(table)
     assert (first["files_sent"], first["failsafe"], first["regions"]) == (first["files"], None, 4)
-    assert [TARGET.judge(c, table) for c in ("schema", "splits")] == [SOURCE.judge(c, table) for c in ("schema", "splits")]
+    assert [TARGET.judge(c, table) for c in ("schema", "splits")] == [
+        SOURCE.judge(c, table) for c in ("schema", "splits")
+    ]
 
     TARGET.judge("fill", table, 5000, 10, 10)
     on_target = TARGET.digest(table)
@@ -60,7 +67,9 @@ def test_copies_follow_splits_and_merges_and_leave_no_references(route, name):
         route.source(*route.copy(name, "--yes"))
     finally:
         SOURCE.judge("compactionSwitch", "true")
-    wait_until(lambda: not [path for path in TARGET.files(f"/hbase/data/default/{name}") if re.search(r"=.*\.\w{32}$", path)])
+    wait_until(
+        lambda: not [path for path in TARGET.files(f"/hbase/data/default/{name}") if re.search(r"=.*\.\w{32}$", path)]
+    )
     for snapshot in TARGET.snapshots(name):
         route.target("delete_snapshot", snapshot)
     assert lasting_digest(TARGET, name) == SOURCE.digest(name)
@@ -73,7 +82,9 @@ def test_as_and_families_leave_the_targets_own_table_alone(route, name):
     route.target("disable", name)
     for _ in range(2):
         SOURCE.judge("fill", name, 100, 200, 50)
-        route.source(*route.copy(name, "--as", name + "b", "--families", "g", "--keep", 2, "--yes", "--quiesce", "balancer"))
+        route.source(
+            *route.copy(name, "--as", name + "b", "--families", "g", "--keep", 2, "--yes", "--quiesce", "balancer")
+        )
     route.target("enable", name)
     assert (lasting_digest(TARGET, name + "b"), TARGET.digest(name)) == (SOURCE.digest(name, "g"), own)
     assert len(TARGET.snapshots(f"hbsh-copy-{name}")) == 2

@@ -13,15 +13,28 @@ from harness.lab import SOURCE, TARGET, wait_until
 def test_stock_export_snapshot_and_hbsh_import_each_others_exports(route, name, tmp_path):
     wanted = make_snapshot(route.source, name, rows=1500, size=4000, regions=2)
     route.source("export_snapshot", name, "--to", lab.sftp_url(tmp_path / "ours"))
-    TARGET.judge("exportSnapshot", "-snapshot", name, "-copy-from", f"file://{tmp_path}/ours", "-copy-to", TARGET.root, "-no-checksum-verify")
+    TARGET.judge(
+        "exportSnapshot",
+        "-snapshot",
+        name,
+        "-copy-from",
+        f"file://{tmp_path}/ours",
+        "-copy-to",
+        TARGET.root,
+        "-no-checksum-verify",
+    )
     assert clone_digest(TARGET, name) == wanted
     assert route.target.json("verify_snapshot", name)["files_checked_by_size_only"] == 0
 
     # Other files, so that the target holds none of them.
     SOURCE.judge("compact", name)
     route.source("snapshot", name, name + "b")
-    SOURCE.judge("exportSnapshot", "-snapshot", name + "b", "-copy-to", f"file://{tmp_path}/stock", "-no-checksum-verify")
-    assert route.target.json("export_snapshot", name + "b", "--from", lab.sftp_url(tmp_path / "stock"))["files_sent"] == 2
+    SOURCE.judge(
+        "exportSnapshot", "-snapshot", name + "b", "-copy-to", f"file://{tmp_path}/stock", "-no-checksum-verify"
+    )
+    assert (
+        route.target.json("export_snapshot", name + "b", "--from", lab.sftp_url(tmp_path / "stock"))["files_sent"] == 2
+    )
     assert clone_digest(TARGET, name + "b") == wanted
     assert "checked by size only" in route.source("verify_snapshot", name + "b", "--at", f"file://{tmp_path}/stock").out
 
@@ -47,7 +60,9 @@ def test_files_move_between_hdfs_sftp_and_local_in_every_pairing(direct, name, t
 def test_an_export_succeeds_while_the_source_compacts_its_files_away(route, name):
     wanted = make_snapshot(route.source, name, rows=4000, size=4000)
     before = SOURCE.files(f"/hbase/data/default/{name}")
-    process = route.source.start("export_snapshot", name, "--to", route.target.cluster, "--workers", 1, "--bandwidth", 2)
+    process = route.source.start(
+        "export_snapshot", name, "--to", route.target.cluster, "--workers", 1, "--bandwidth", 2
+    )
     wait_until(lambda: TARGET.files(f"/hbase/.hbsh/staging/default/{name}"))
     SOURCE.judge("compact", name)
     assert process.poll() is None and TARGET.snapshots(name) == {}
@@ -69,7 +84,9 @@ def merge(hbsh, table):
 
 
 def clone(hbsh, table):
-    hbsh.ruby(f"snapshot '{table}', 'x{table}'; disable '{table}'; clone_snapshot 'x{table}', 'o{table}'; drop '{table}'")
+    hbsh.ruby(
+        f"snapshot '{table}', 'x{table}'; disable '{table}'; clone_snapshot 'x{table}', 'o{table}'; drop '{table}'"
+    )
     hbsh.ruby(f"snapshot 'o{table}', 'y{table}'; clone_snapshot 'y{table}', '{table}'")
 
 
@@ -157,7 +174,12 @@ def test_files_in_the_targets_live_table_are_not_sent(direct, name):
 def test_a_source_with_another_checksum_type_and_block_size(direct, name, tmp_path):
     wanted = make_snapshot(direct.source, name, rows=1000, size=4000, regions=1)
     direct.source("export_snapshot", name, "--to", f"file://{tmp_path}/copy")
-    odd = ["-Ddfs.checksum.type=CRC32", "-Ddfs.bytes-per-checksum=1000", "-Ddfs.blocksize=1100000", "-Ddfs.replication=1"]
+    odd = [
+        "-Ddfs.checksum.type=CRC32",
+        "-Ddfs.bytes-per-checksum=1000",
+        "-Ddfs.blocksize=1100000",
+        "-Ddfs.replication=1",
+    ]
     SOURCE.judge("fs", "-Dfs.hdfs.impl.disable.cache=true", *odd, "-put", tmp_path / "copy", f"/{name}")
     direct.source("verify_snapshot", name, "--at", f"{SOURCE.hdfs}/{name}")
     direct.source("export_snapshot", name, "--from", f"{SOURCE.hdfs}/{name}", "--to", "target")
@@ -171,7 +193,9 @@ def test_erasure_coded_files_are_refused_as_a_source_and_not_made_at_a_target(di
     SOURCE.judge("ec", "-setPolicy", "-path", f"/{name}", "-policy", "XOR-2-1-1024k")
     coded = f"{SOURCE.hdfs}/{name}"
     direct.source("export_snapshot", name, "--to", coded)
-    TARGET.judge("exportSnapshot", "-snapshot", name, "-copy-from", coded, "-copy-to", TARGET.root, "-no-checksum-verify")
+    TARGET.judge(
+        "exportSnapshot", "-snapshot", name, "-copy-from", coded, "-copy-to", TARGET.root, "-no-checksum-verify"
+    )
     assert clone_digest(TARGET, name) == wanted
     SOURCE.judge("fs", "-mkdir", f"/{name}/.hbase-snapshot/coded")
     SOURCE.judge("touch", f"/{name}/.hbase-snapshot/coded/.snapshotinfo")
@@ -216,7 +240,9 @@ def test_files_get_the_owner_and_mode_of_the_targets_root(direct, name):
         root = f"/{name}/{place}"
         for step in (["-mkdir", "-p"], ["-chown", "hbase:hadoop"], ["-chmod", "750"]):
             TARGET.judge("fs", *step, root)
-        direct.source("export_snapshot", "-snapshot", name, "-copy-to", TARGET.hdfs + root, "-mappers", 200, "-overwrite", *flags)
+        direct.source(
+            "export_snapshot", "-snapshot", name, "-copy-to", TARGET.hdfs + root, "-mappers", 200, "-overwrite", *flags
+        )
         rows = [line.split("\t") for line in TARGET.judge("files", root)]
         assert {(mode, owner, group) for _, _, owner, group, mode in rows} == wanted
     stranger = direct.source.configured("[cluster target]\nuser = stranger")

@@ -52,14 +52,19 @@ def imported_digest(hbsh, name, url):
 @pytest.mark.parametrize("kind", ["hdfs", "sftp", "file"])
 def test_after_a_kill_the_same_command_goes_on_from_mid_file(direct, name, large, kind, tmp_path):
     to = {"hdfs": "target", "sftp": lab.sftp_url(tmp_path), "file": f"file://{tmp_path}"}[kind]
-    process = start_slowly(direct.source, name, to, some_is_in(tmp_path) if kind != "hdfs" else lambda: staged_bytes(TARGET, name))
+    process = start_slowly(
+        direct.source, name, to, some_is_in(tmp_path) if kind != "hdfs" else lambda: staged_bytes(TARGET, name)
+    )
     process.kill()
     process.wait()
     assert direct.source.json("list_snapshots", name, "--at", to) == []
     result = direct.source.json("export_snapshot", name, "--to", to)
     assert 0 < result["bytes_sent"] < result["bytes"] - 3_000_000
     assert (clone_digest(TARGET, name) if kind == "hdfs" else imported_digest(direct.source, name, to)) == large
-    assert [job["state"] for job in direct.source.json("jobs", "--at", to) if job["table"] == name] == ["superseded", "done"]
+    assert [job["state"] for job in direct.source.json("jobs", "--at", to) if job["table"] == name] == [
+        "superseded",
+        "done",
+    ]
 
 
 @pytest.mark.parametrize("length", [3_000_001, None], ids=["unaligned", "damaged"])
@@ -103,7 +108,9 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(direct, name, large, tmp
     def limit_file_size():
         resource.setrlimit(resource.RLIMIT_FSIZE, (5_000_000, 5_000_000))
 
-    result = direct.source.start("export_snapshot", name, "--to", f"file://{tmp_path}", preexec_fn=limit_file_size).finish(1)
+    result = direct.source.start(
+        "export_snapshot", name, "--to", f"file://{tmp_path}", preexec_fn=limit_file_size
+    ).finish(1)
     assert "File too large. Go on with resume_job" in result.err
     (job,) = direct.source.open_jobs(name)
     resumed = direct.source.json("resume_job", job["id"])
@@ -135,7 +142,9 @@ def test_damage_at_a_location_is_found_without_the_source_and_mended(direct, nam
 
     flip_byte(fourth, keep_time=True)
     assert "has the wrong contents" in offline.error(*verify, "--deep")
-    assert "does not match its checksum" in direct.source.error("export_snapshot", name, "--from", url, "--to", "target")
+    assert "does not match its checksum" in direct.source.error(
+        "export_snapshot", name, "--from", url, "--to", "target"
+    )
     assert TARGET.snapshots(name) == {}
     assert direct.source.json(*export, "--overwrite", "--deep")["files_sent"] == 1
 
@@ -162,7 +171,9 @@ def test_a_file_of_the_right_length_on_hdfs_is_not_taken_on_trust(direct, name, 
 def test_a_damaged_replica_is_passed_over_and_never_copied(direct, name, tmp_path):
     wanted = make_snapshot(direct.source, name, rows=777, regions=1)
     (size,) = [size for path, size in SOURCE.files(f"/hbase/data/default/{name}").items() if "/f/" in path]
-    blocks = [path for path in (lab.DIRECTORY / "source/data").rglob("finalized/**/blk_*[0-9]") if path.stat().st_size == size]
+    blocks = [
+        path for path in (lab.DIRECTORY / "source/data").rglob("finalized/**/blk_*[0-9]") if path.stat().st_size == size
+    ]
     assert len(blocks) == 2
     for block in blocks:
         flip_byte(block)

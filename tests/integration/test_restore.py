@@ -76,7 +76,9 @@ def test_a_snapshot_is_not_deleted_while_a_clone_needs_its_references(route, nam
     route.source("flush", name)
     SOURCE.judge(change[0], name, change[1])
     wanted, clone = SOURCE.digest(name), name + "c"
-    route.source.ruby(f"snapshot '{name}', '{name}'; clone_snapshot '{name}', '{clone}'; disable '{name}'; drop '{name}'")
+    route.source.ruby(
+        f"snapshot '{name}', '{name}'; clone_snapshot '{name}', '{clone}'; disable '{name}'; drop '{name}'"
+    )
     assert f"Table {clone} would lose data" in route.source.error("delete_snapshot", name)
     assert lasting_digest(SOURCE, clone) == wanted
     route.source("alter", clone, "--compaction-enabled")

@@ -17,7 +17,11 @@ def test_a_file_stdin_and_code_run_the_same_script(route, tmp_path):
     saved_on_windows = b"\xef\xbb\xbf" + script.replace("\n", "\r\n").rstrip().encode()
     (tmp_path / "windows.rb").write_bytes(saved_on_windows)
     assert "got HBASE 2\n" in route.source(tmp_path / "plain.rb", "a", "--b").out
-    for result in (route.source(tmp_path / "windows.rb"), route.source(stdin=saved_on_windows), route.source.ruby(script)):
+    for result in (
+        route.source(tmp_path / "windows.rb"),
+        route.source(stdin=saved_on_windows),
+        route.source.ruby(script),
+    ):
         assert "NAMESPACE\nhbase\n1 row(s)\n" in result.out and "got HBASE 0\n" in result.out
 
 
@@ -50,7 +54,9 @@ def test_a_script_stops_at_its_first_error_unless_the_aim_already_holds(route, n
     assert "on\n" in result.out and "end\n" not in result.out
     assert result.err.count("ERROR: ") == 4 and result.err.endswith("does not exist. (stdin, line 6)\n")
     assert "on\n" not in route.source("-n", stdin=script, status=1).out
-    assert route.source("--keep-going", stdin=script + "\nnil.x\nputs 'last'\nexit", status=1).out.endswith("end\nlast\n")
+    assert route.source("--keep-going", stdin=script + "\nnil.x\nputs 'last'\nexit", status=1).out.endswith(
+        "end\nlast\n"
+    )
     assert route.source(stdin="drop 'absent'\nexit").status == 0
 
 

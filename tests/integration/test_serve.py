@@ -30,7 +30,9 @@ def test_every_request_needs_the_token(direct, tmp_path):
     assert "refused the token" in wrong.error("list")
     assert "--token-file" in direct.source.error("serve", "--listen", "127.0.0.1:0", status=2)
     (tmp_path / "short").write_text("abc\n")
-    assert "at least 16" in direct.source.error("serve", "--listen", "127.0.0.1:0", "--token-file", tmp_path / "short", status=2)
+    assert "at least 16" in direct.source.error(
+        "serve", "--listen", "127.0.0.1:0", "--token-file", tmp_path / "short", status=2
+    )
 
 
 def test_a_long_operation_gives_an_id_and_a_nonce_makes_a_repeat_harmless(name):
@@ -77,13 +79,14 @@ def test_an_oversized_body_is_refused_unread():
 
 def test_plain_http_listens_on_loopback_only(direct):
     # No interface has this address, which is set aside for documentation.
-    assert "needs --tls-cert" in direct.source.error("serve", "--listen", "192.0.2.1:0", "--token-file", TOKEN, status=2)
+    assert "needs --tls-cert" in direct.source.error(
+        "serve", "--listen", "192.0.2.1:0", "--token-file", TOKEN, status=2
+    )
 
 
 def test_the_client_checks_the_certificate_and_its_name(direct, tmp_path):
     subprocess.run(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=lab -days 2 -out cert -keyout key"
-        " -addext subjectAltName=IP:127.0.0.1".split(),
+        ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=lab", "-days", "2", "-out", "cert", "-keyout", "key", "-addext", "subjectAltName=IP:127.0.0.1"],
         cwd=tmp_path,
         check=True,
         capture_output=True,
@@ -93,7 +96,9 @@ def test_the_client_checks_the_certificate_and_its_name(direct, tmp_path):
     port = re.search(r"https://127.0.0.1:(\d+)", server.stderr.readline().decode())[1]
 
     def client(host, more=""):
-        return direct.source.configured(f"[cluster tls]\nrest = https://{host}:{port}\ntoken_file = {TOKEN}\n{more}", "tls")
+        return direct.source.configured(
+            f"[cluster tls]\nrest = https://{host}:{port}\ntoken_file = {TOKEN}\n{more}", "tls"
+        )
 
     assert "Cannot trust" in client("127.0.0.1").error("list")
     assert "Cannot trust" in client("localhost", f"ca_file = {tmp_path}/cert").error("list")

@@ -75,7 +75,9 @@ def test_a_snapshot_waits_for_regions_in_transition(route, name):
     make_table(route.source, name, spec=FAULTY, regions=1)
     with in_background(lambda: SOURCE.judge("move", name, 0)), fault(name, "stall-close"):
         wait_until(lambda: route.source.json("status")["in_transition"])
-        assert "is still CLOSING" in route.source.error("snapshot", name, name, "--timeout", 1, "--retries", 0, status=75)
+        assert "is still CLOSING" in route.source.error(
+            "snapshot", name, name, "--timeout", 1, "--retries", 0, status=75
+        )
     assert SOURCE.snapshots(name) == {}
 
 
@@ -110,6 +112,8 @@ def test_quiesce_puts_the_switches_back_whatever_happens(route, name, ending):
     else:
         (job,) = route.source.open_jobs(name)
         assert job["state"] == "died" and SOURCE.judge("switches") != ALL_ON
-        route.source(*(["snapshot", name, name + "b", "--quiesce", "balancer"] if ending == "rerun" else [ending, job["id"]]))
+        route.source(
+            *(["snapshot", name, name + "b", "--quiesce", "balancer"] if ending == "rerun" else [ending, job["id"]])
+        )
     assert SOURCE.judge("switches") == ALL_ON
     assert route.source.open_jobs(name) == []

@@ -105,7 +105,12 @@ def stock():
 def run_stock_shell(hbsh):
     script = SCRIPT.replace("\\\n", "")
     done = subprocess.run(
-        SOURCE.command("shell"), input=script, capture_output=True, text=True, check=True, env={**os.environ, "TZ": "UTC"}
+        SOURCE.command("shell"),
+        input=script,
+        capture_output=True,
+        text=True,
+        check=True,
+        env={**os.environ, "TZ": "UTC"},
     )
     text = done.stdout[done.stdout.index("hbase:001:0>") :]
     return comparable(re.sub(r"(?m)^hbase:\d+:\d[>*].*\n?", "", text)), outcome_and_cleanup(hbsh)

@@ -50,7 +50,8 @@ public final class FileChecks {
     }
 
     List<String> storeFiles(TableName table, RegionInfo region) throws IOException {
-        Path directory = new Path(CommonFSUtils.getTableDir(CommonFSUtils.getRootDir(conf), table), region.getEncodedName());
+        Path directory =
+            new Path(CommonFSUtils.getTableDir(CommonFSUtils.getRootDir(conf), table), region.getEncodedName());
         List<String> paths = new ArrayList<>();
         for (FileStatus file : fs.globStatus(new Path(directory, "[^.]*/[^.]*"))) {
             if (!file.getPath().getParent().getName().equals("recovered.edits"))

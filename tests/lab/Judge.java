@@ -21,7 +21,7 @@ public final class Judge {
     public static void main(String[] args) throws Exception {
         String token = Files.readString(Paths.get(System.getProperty("lab.dir"), "token")).trim();
         Object[] checks = {new TableChecks(HBaseConfiguration.create()), new FileChecks(HBaseConfiguration.create()),
- new ProtocolChecks()};
+                           new ProtocolChecks()};
         try (ServerSocket server = new ServerSocket(Integer.parseInt(args[0]), 50, InetAddress.getLoopbackAddress())) {
             System.out.println("Judge is ready");
             while (true) {
@@ -41,7 +41,7 @@ public final class Judge {
                 Object result = call(checks, words[1], Arrays.copyOfRange(words, 2, words.length));
                 out.println("ok");
                 if (result instanceof Iterable)
-                    ((Iterable<?>) result).forEach(out::println);
+                    ((Iterable<?>)result).forEach(out::println);
                 else if (result != null)
                     out.println(result);
             } catch (ReflectiveOperationException e) {
@@ -57,9 +57,9 @@ public final class Judge {
         for (Object check : checks) {
             for (var method : check.getClass().getMethods()) {
                 if (method.getName().equals(name) && method.isVarArgs())
-                    return method.invoke(check, (Object) args);
+                    return method.invoke(check, (Object)args);
                 if (method.getName().equals(name) && method.getParameterCount() == args.length)
-                    return method.invoke(check, (Object[]) args);
+                    return method.invoke(check, (Object[])args);
             }
         }
         throw new NoSuchMethodException(name + " with " + args.length + " arguments");

@@ -12,16 +12,17 @@ public final class ProtocolChecks {
     private static final Map<String, List<String>> CLASSES = Map.of(
         "pb",
         List.of(HBASE + "AdminProtos", HBASE + "CellProtos", HBASE + "ClientProtos", HBASE + "ClusterIdProtos",
-                HBASE + "ClusterStatusProtos", HBASE + "ErrorHandlingProtos", HBASE + "FSProtos", HBASE + "FilterProtos",
-                HBASE + "HBaseProtos", HBASE + "MasterProtos", HBASE + "RPCProtos", HBASE + "RegistryProtos",
-                HBASE + "SnapshotProtos", HBASE + "ZooKeeperProtos"),
+                HBASE + "ClusterStatusProtos", HBASE + "ErrorHandlingProtos", HBASE + "FSProtos",
+                HBASE + "FilterProtos", HBASE + "HBaseProtos", HBASE + "MasterProtos", HBASE + "RPCProtos",
+                HBASE + "RegistryProtos", HBASE + "SnapshotProtos", HBASE + "ZooKeeperProtos"),
         "hdfs",
         List.of("org.apache.hadoop.hdfs.protocol.proto.AclProtos",
                 "org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos",
-                "org.apache.hadoop.hdfs.protocol.proto.DataTransferProtos", "org.apache.hadoop.hdfs.protocol.proto.HdfsProtos",
+                "org.apache.hadoop.hdfs.protocol.proto.DataTransferProtos",
+                "org.apache.hadoop.hdfs.protocol.proto.HdfsProtos",
                 "org.apache.hadoop.ipc.protobuf.IpcConnectionContextProtos",
-                "org.apache.hadoop.ipc.protobuf.ProtobufRpcEngine2Protos", "org.apache.hadoop.ipc.protobuf.RpcHeaderProtos",
-                "org.apache.hadoop.security.proto.SecurityProtos"));
+                "org.apache.hadoop.ipc.protobuf.ProtobufRpcEngine2Protos",
+                "org.apache.hadoop.ipc.protobuf.RpcHeaderProtos", "org.apache.hadoop.security.proto.SecurityProtos"));
 
     /** Messages and enums by their full names. */
     private static final class Types {
@@ -31,8 +32,10 @@ public final class ProtocolChecks {
 
         void add(FileDescriptorProto file) {
             add("." + file.getPackage(), file.getMessageTypeList(), file.getEnumTypeList());
-            file.getMessageTypeList().forEach(m -> topLevel.put(plain(m.getName()), "." + file.getPackage() + "." + m.getName()));
-            file.getEnumTypeList().forEach(e -> topLevel.put(plain(e.getName()), "." + file.getPackage() + "." + e.getName()));
+            file.getMessageTypeList().forEach(
+                m -> topLevel.put(plain(m.getName()), "." + file.getPackage() + "." + m.getName()));
+            file.getEnumTypeList().forEach(
+                e -> topLevel.put(plain(e.getName()), "." + file.getPackage() + "." + e.getName()));
         }
 
         void add(String scope, List<DescriptorProto> nested, List<EnumDescriptorProto> nestedEnums) {
@@ -58,7 +61,7 @@ public final class ProtocolChecks {
             // HBase and Hadoop each shade their own copy of protobuf, so the descriptors cross over as bytes.
             Object descriptor = Class.forName(name).getMethod("getDescriptor").invoke(null);
             Object proto = descriptor.getClass().getMethod("toProto").invoke(descriptor);
-            real.add(FileDescriptorProto.parseFrom((byte[]) proto.getClass().getMethod("toByteArray").invoke(proto)));
+            real.add(FileDescriptorProto.parseFrom((byte[])proto.getClass().getMethod("toByteArray").invoke(proto)));
         }
         List<String> lines = new ArrayList<>();
         ours.topLevel.forEach((key, name) -> compare(ours, name, real, real.topLevel.get(key), lines));
@@ -76,8 +79,12 @@ public final class ProtocolChecks {
             }
         } else {
             for (FieldDescriptorProto field : ours.messages.get(name).getFieldList()) {
-                FieldDescriptorProto match = real.messages.get(realName).getFieldList().stream()
-                                                 .filter(f -> isSame(f, field)).findAny().orElse(null);
+                FieldDescriptorProto match = real.messages.get(realName)
+                                                 .getFieldList()
+                                                 .stream()
+                                                 .filter(f -> isSame(f, field))
+                                                 .findAny()
+                                                 .orElse(null);
                 lines.add((match != null ? "same " : "differs ") + name + "." + field.getName());
                 if (match != null && field.hasTypeName())
                     compare(ours, field.getTypeName(), real, match.getTypeName(), lines);
@@ -87,7 +94,7 @@ public final class ProtocolChecks {
 
     private static boolean isSame(FieldDescriptorProto a, FieldDescriptorProto b) {
         var repeated = FieldDescriptorProto.Label.LABEL_REPEATED;
-        return a.getNumber() == b.getNumber() && plain(a.getName()).equals(plain(b.getName())) && a.getType() == b.getType()
-            && (a.getLabel() == repeated) == (b.getLabel() == repeated);
+        return a.getNumber() == b.getNumber() && plain(a.getName()).equals(plain(b.getName())) &&
+            a.getType() == b.getType() && (a.getLabel() == repeated) == (b.getLabel() == repeated);
     }
 }

@@ -32,7 +32,7 @@ public final class TableChecks {
 
     /** Spreads row numbers over the key space of HexStringSplit. */
     private static byte[] rowKey(long row) {
-        return Bytes.toBytes(String.format("%08x-%d", (int) (row * 2654435761L), row));
+        return Bytes.toBytes(String.format("%08x-%d", (int)(row * 2654435761L), row));
     }
 
     /** Writes rows first to first + count - 1, with one random value of the given size in each family. */
@@ -69,8 +69,8 @@ public final class TableChecks {
     }
 
     private static String coordinates(Cell cell) {
-        return Bytes.toStringBinary(CellUtil.cloneRow(cell)) + "\t" + Bytes.toStringBinary(CellUtil.cloneFamily(cell))
-            + ":" + Bytes.toStringBinary(CellUtil.cloneQualifier(cell)) + "\t" + cell.getTimestamp() + "\t";
+        return Bytes.toStringBinary(CellUtil.cloneRow(cell)) + "\t" + Bytes.toStringBinary(CellUtil.cloneFamily(cell)) +
+            ":" + Bytes.toStringBinary(CellUtil.cloneQualifier(cell)) + "\t" + cell.getTimestamp() + "\t";
     }
 
     public List<String> cells(String table) throws IOException {
@@ -97,7 +97,9 @@ public final class TableChecks {
     public String state(String table) throws IOException {
         if (!admin.tableExists(name(table)))
             return "absent";
-        return admin.isTableEnabled(name(table)) ? "enabled" : admin.isTableDisabled(name(table)) ? "disabled" : "changing";
+        return admin.isTableEnabled(name(table)) ? "enabled"
+        : admin.isTableDisabled(name(table))     ? "disabled"
+                                                 : "changing";
     }
 
     public TreeSet<String> schema(String table) throws IOException {
@@ -139,8 +141,8 @@ public final class TableChecks {
     }
 
     public String switches() throws IOException {
-        return "balancer=" + admin.isBalancerEnabled() + " split=" + admin.isSplitEnabled() + " merge="
-            + admin.isMergeEnabled();
+        return "balancer=" + admin.isBalancerEnabled() + " split=" + admin.isSplitEnabled() +
+            " merge=" + admin.isMergeEnabled();
     }
 
     public void cloneSnapshot(String snapshot, String table) throws IOException {
@@ -165,7 +167,8 @@ public final class TableChecks {
     /** Merges the region at the index with the next. */
     public void merge(String table, String index) throws Exception {
         List<RegionInfo> pair = regions(table).subList(Integer.parseInt(index), Integer.parseInt(index) + 2);
-        admin.mergeRegionsAsync(pair.stream().map(RegionInfo::getEncodedNameAsBytes).toArray(byte[][] ::new), false).get();
+        admin.mergeRegionsAsync(pair.stream().map(RegionInfo::getEncodedNameAsBytes).toArray(byte[][] ::new), false)
+            .get();
     }
 
     public void move(String table, String index) throws IOException {

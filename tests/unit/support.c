@@ -34,7 +34,8 @@ GString *random_bytes(GRand *chance, int longest)
     static const char tricky[] = "\\\\xx0aF,=-.";
     GString *bytes = g_string_new(NULL);
     for (int left = g_rand_int_range(chance, 0, longest + 1); left > 0; left--)
-        g_string_append_c(bytes, g_rand_boolean(chance) ? (char)g_rand_int(chance) : tricky[g_rand_int(chance) % strlen(tricky)]);
+        g_string_append_c(bytes, g_rand_boolean(chance) ? (char)g_rand_int(chance)
+                                                        : tricky[g_rand_int(chance) % strlen(tricky)]);
     return bytes;
 }
 

@@ -26,8 +26,7 @@ static bool ask_node(HdfsStore *store, const Hdfs__LocatedBlock *block, const Hd
     return true;
 }
 
-static bool add_block(HdfsStore *store, const Hdfs__LocatedBlock *block, guint32 *crc, bool *known,
-                      GError **error)
+static bool add_block(HdfsStore *store, const Hdfs__LocatedBlock *block, guint32 *crc, bool *known, GError **error)
 {
     g_autoptr(GPtrArray) nodes = datanode_rank(store, block);
     for (guint i = 0; i < nodes->len && !error_is(*error, ERROR_INTERRUPTED); i++) {

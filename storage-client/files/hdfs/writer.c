@@ -61,7 +61,8 @@ FileWriter *hdfs_create(FileStore *store, const char *path, unsigned mode, GErro
     request.masked = &permission;
     request.client_name = self->client_name;
     /* Packets cannot be passed into an erasure-coded file, so ask for replicas whatever the directory's policy. */
-    request.create_flag = HDFS__CREATE_FLAG__CREATE | HDFS__CREATE_FLAG__OVERWRITE | HDFS__CREATE_FLAG__SHOULD_REPLICATE;
+    request.create_flag =
+        HDFS__CREATE_FLAG__CREATE | HDFS__CREATE_FLAG__OVERWRITE | HDFS__CREATE_FLAG__SHOULD_REPLICATE;
     if (!namenode_defaults(self, &request.block_size, &request.replication, error))
         return NULL;
     pb_auto Hdfs__CreateResponse *reply =
@@ -104,7 +105,8 @@ FileWriter *hdfs_append(FileStore *store, const char *path, GError **error)
         namenode_call(self, "append", &request, &hdfs__append_response__descriptor, error);
     if (!reply)
         return NULL;
-    return new_writer(store, path, reply->stat, located->n_blocks ? &located->blocks[located->n_blocks - 1] : NULL, error);
+    return new_writer(store, path, reply->stat, located->n_blocks ? &located->blocks[located->n_blocks - 1] : NULL,
+                      error);
 }
 
 /* The NameNode uses one message both for full disks and for DataNodes that are away. */

@@ -5,7 +5,8 @@
 Test(operations, each_is_found_by_its_own_route_and_declares_its_paths_fields)
 {
     g_autoptr(GRegex) holes = g_regex_new("\\{\\w+\\}", 0, 0, NULL);
-    for (const Operation *operation = admin_operations; operation < admin_operations + ADMIN_OPERATION_COUNT; operation++) {
+    for (const Operation *operation = admin_operations; operation < admin_operations + ADMIN_OPERATION_COUNT;
+         operation++) {
         g_autoptr(GError) error = NULL;
         g_autofree char *path = g_regex_replace_literal(holes, operation->path, -1, 0, "7", 0, NULL);
         json_auto_t *input = json_object();

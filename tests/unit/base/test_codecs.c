@@ -53,7 +53,8 @@ Test(wire, a_delimited_message_reads_back_and_every_shorter_prefix_fails)
     wire_put_delimited(out, &name);
     for (size_t length = 0; length <= out->len; length++) {
         g_autofree guint8 *exact = g_memdup2(out->data, length);
-        pb_auto Pb__TableName *back = wire_get_delimited(&(WireReader){.rest = {length, exact}}, &pb__table_name__descriptor);
+        pb_auto Pb__TableName *back =
+            wire_get_delimited(&(WireReader){.rest = {length, exact}}, &pb__table_name__descriptor);
         cr_assert_eq(back && back->qualifier.len == 300, length == out->len);
     }
 }
@@ -72,7 +73,8 @@ Test(errors, an_exception_loses_its_stack_and_keeps_its_cause)
     g_autoptr(GError) error = NULL;
     error_set_exception(&error, rules, "org.x.KnownException", "org.x.Remote: org.x.KnownException: ns:t\n\tat a.b");
     cr_assert_str_eq(error->message, "Has ns:t!");
-    error_set_exception(&error, rules, "org.x.Other", "org.x.Other: outer\n\tat a\nCaused by: java.io.IOException: inner\n\tat b");
+    error_set_exception(&error, rules, "org.x.Other",
+                        "org.x.Other: outer\n\tat a\nCaused by: java.io.IOException: inner\n\tat b");
     assert_error(&error, ERROR_FAILED, "outer (Other). The cause: inner");
 }
 

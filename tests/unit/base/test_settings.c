@@ -22,7 +22,8 @@ Test(config, a_file_gives_the_same_settings_however_it_was_saved)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(GError) error = NULL;
-        assert_json(resolve(texts[i], NULL, &error), "{'name': 'a', 'conf': '/x y', 'protected': true, 'timeout': 5, 'default': true}");
+        assert_json(resolve(texts[i], NULL, &error),
+                    "{'name': 'a', 'conf': '/x y', 'protected': true, 'timeout': 5, 'default': true}");
     }
 }
 
@@ -64,11 +65,14 @@ Test(site, includes_variables_and_final_values_work_as_in_hadoop)
 {
     g_setenv("HBSH_SET", "env", TRUE);
     scratch_file("more.xml", "<configuration>" PROPERTY("included", "\n  a,b\n") "</configuration>");
-    scratch_file("core-site.xml", "\xEF\xBB\xBF<configuration><property><name>fixed</name><value>first</value><final>true</final>"
-                                  "</property>" PROPERTY("open", "first") PROPERTY("which", "open") "</configuration>");
-    scratch_file("hbase-site.xml", "<configuration xmlns:xi='http://www.w3.org/2001/XInclude'><xi:include href='more.xml'/>"
-                 PROPERTY("fixed", "second") PROPERTY("open", "second") PROPERTY("empty", "") PROPERTY("loop", "${loop}")
-                 PROPERTY("mixed", "${${which}}-${env.HBSH_SET:-no}-${env.HBSH_UNSET:-no}-${unknown}") "</configuration>");
+    scratch_file("core-site.xml",
+                 "\xEF\xBB\xBF<configuration><property><name>fixed</name><value>first</value><final>true</final>"
+                 "</property>" PROPERTY("open", "first") PROPERTY("which", "open") "</configuration>");
+    scratch_file(
+        "hbase-site.xml",
+        "<configuration xmlns:xi='http://www.w3.org/2001/XInclude'><xi:include href='more.xml'/>" PROPERTY(
+            "fixed", "second") PROPERTY("open", "second") PROPERTY("empty", "") PROPERTY("loop", "${loop}")
+            PROPERTY("mixed", "${${which}}-${env.HBSH_SET:-no}-${env.HBSH_UNSET:-no}-${unknown}") "</configuration>");
     g_autoptr(GError) error = NULL;
     g_autoptr(Site) site = site_load(scratch(), &error);
     assert_setting(site, "included", "a,b");
@@ -90,7 +94,8 @@ Test(site, broken_xml_is_refused_with_its_line)
 
 Test(site, a_root_with_no_scheme_lies_on_the_default_file_system)
 {
-    scratch_file("hbase-site.xml", "<configuration>" PROPERTY("fs.defaultFS", "hdfs://nn:9000/") PROPERTY("hbase.rootdir", "/hbase") "</configuration>");
+    scratch_file("hbase-site.xml", "<configuration>" PROPERTY("fs.defaultFS", "hdfs://nn:9000/")
+                                       PROPERTY("hbase.rootdir", "/hbase") "</configuration>");
     g_autoptr(GError) error = NULL;
     json_auto_t *settings = json_pack("{ss}", "conf", scratch());
     HBase *hbase = hbase_new(NULL, settings, &error);

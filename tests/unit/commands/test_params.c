@@ -12,10 +12,15 @@ static json_t *bound(const char *name, const char *typed, GError **error)
 Test(params, values_take_their_types_from_strings_and_the_other_way_round)
 {
     g_autoptr(GError) error = NULL;
-    assert_json(bound("snapshot", "['default:t', 20270102, {'SKIP_FLUSH': 'TRUE', 'ttl': '1 day', 'QUIESCE': 'Disable', 'RETRIES': null}]", &error),
-                "{'table': 't', 'name': '20270102', 'skip_flush': true, 'ttl': 86400, 'quiesce': 'disable'}");
-    assert_json(bound("put", "['t', 'a\\u0000', 'f:q', 1, {'TTL': '5'}]", &error), "{'table': 't', 'row': 'a\\\\x00', 'column': 'f:q', 'value': '1', 'ttl': 5}");
-    assert_json(bound("get", "['t', 'r', 'f', ['g:a', 'g:b']]", &error), "{'table': 't', 'row': 'r', 'column': ['f', 'g:a', 'g:b']}");
+    assert_json(
+        bound("snapshot",
+              "['default:t', 20270102, {'SKIP_FLUSH': 'TRUE', 'ttl': '1 day', 'QUIESCE': 'Disable', 'RETRIES': null}]",
+              &error),
+        "{'table': 't', 'name': '20270102', 'skip_flush': true, 'ttl': 86400, 'quiesce': 'disable'}");
+    assert_json(bound("put", "['t', 'a\\u0000', 'f:q', 1, {'TTL': '5'}]", &error),
+                "{'table': 't', 'row': 'a\\\\x00', 'column': 'f:q', 'value': '1', 'ttl': 5}");
+    assert_json(bound("get", "['t', 'r', 'f', ['g:a', 'g:b']]", &error),
+                "{'table': 't', 'row': 'r', 'column': ['f', 'g:a', 'g:b']}");
     assert_json(bound("list_regions", "['t', {}, ['size']]", &error), "{'table': 't', 'columns': ['SIZE']}");
     cr_assert_null(bound("exists", "['t\\u0000x']", &error));
     assert_error(&error, ERROR_USAGE, "not UTF-8 text");
@@ -25,7 +30,9 @@ Test(params, every_command_has_help_and_an_example_of_itself)
 {
     for (const CommandGroup *group = command_groups; group->name; group++) {
         for (const Command *command = group->commands; command->name; command++)
-            cr_assert(command->summary && g_str_has_prefix(command->example, command->name) && command_find(command->name) == command, "%s", command->name);
+            cr_assert(command->summary && g_str_has_prefix(command->example, command->name) &&
+                          command_find(command->name) == command,
+                      "%s", command->name);
     }
 }
 
@@ -47,7 +54,16 @@ Test(units, sums_are_added_and_nonsense_is_refused)
     cr_assert(units_parse_duration("1h30m", &value) && value == 5400);
     cr_assert(units_parse_size("65536 B (64KB)", &value) && value == 65536);
     cr_assert(units_parse_size("1 GiB 2m", &value) && value == (1 << 30) + (2 << 20));
-    static const char *const bad[] = {"", "-1", "1.5h", "1 2", "1h 30", "5 ms", "1 month", "60 SECONDS (2 MINUTES)", "99999999999999999999", "9999999999999999d"};
+    static const char *const bad[] = {"",
+                                      "-1",
+                                      "1.5h",
+                                      "1 2",
+                                      "1h 30",
+                                      "5 ms",
+                                      "1 month",
+                                      "60 SECONDS (2 MINUTES)",
+                                      "99999999999999999999",
+                                      "9999999999999999d"};
     for (size_t i = 0; i < G_N_ELEMENTS(bad); i++)
         cr_assert_not(units_parse_duration(bad[i], &value), "%s", bad[i]);
 }

@@ -9,10 +9,14 @@ TestSuite(store, .fini = scratch_remove);
 Test(store, urls_take_a_normal_form_or_are_refused)
 {
     static const char *const cases[][2] = {
-        {"HDFS://nn//a/./b/", "hdfs://nn:8020/a/b"},  {"sftp://me@[::1]:2222/a b%41?#", "sftp://me@[::1]:2222/a b%41?#"},
-        {"file:/a/../b", "file:///b"},                {"file://tmp/x", "three slashes"},
-        {"sftp://me:secret@host/x", "no password"},   {"sftp://host", "absolute path"},
-        {"hdfs://nn:port/x", "not a host name"},      {"ftp://host/x", "not by ftp://"},
+        {"HDFS://nn//a/./b/", "hdfs://nn:8020/a/b"},
+        {"sftp://me@[::1]:2222/a b%41?#", "sftp://me@[::1]:2222/a b%41?#"},
+        {"file:/a/../b", "file:///b"},
+        {"file://tmp/x", "three slashes"},
+        {"sftp://me:secret@host/x", "no password"},
+        {"sftp://host", "absolute path"},
+        {"hdfs://nn:port/x", "not a host name"},
+        {"ftp://host/x", "not by ftp://"},
     };
     g_autoptr(GError) error = NULL;
     g_autoptr(Config) config = config_load(scratch_file("hbsh.conf", ""), &error);
@@ -29,7 +33,8 @@ Test(store, rename_makes_parents_and_replaces_only_when_told)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){0}, &error);
-    cr_assert(file_save(store, "a/b/one", bytes_of_string("one"), &error) && file_save(store, "two", bytes_of_string("two"), &error));
+    cr_assert(file_save(store, "a/b/one", bytes_of_string("one"), &error) &&
+              file_save(store, "two", bytes_of_string("two"), &error));
     cr_assert(file_rename(store, "a/b/one", "c/d/e", FILE_KEEP_EXISTING, &error));
     cr_assert_not(file_rename(store, "two", "c/d/e", FILE_KEEP_EXISTING, &error));
     assert_error(&error, ERROR_EXISTS, "c/d/e");
@@ -51,6 +56,7 @@ Test(store, removing_a_tree_does_not_follow_links)
     cr_assert_eq(symlink("../kept", link), 0);
     bool tree;
     bool kept;
-    cr_assert(file_remove(store, "tree", &error) && file_exists(store, "tree", &tree, &error) && file_exists(store, "kept/file", &kept, &error));
+    cr_assert(file_remove(store, "tree", &error) && file_exists(store, "tree", &tree, &error) &&
+              file_exists(store, "kept/file", &kept, &error));
     cr_assert(!tree && kept);
 }

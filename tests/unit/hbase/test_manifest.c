@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-static const char EVERY_KIND[] = "[{'files': ['ab', 'cd." REGION_A "', 'n=o.x-y=" REGION_A "-ef_SeqId_4_', 'o=" REGION_A "-01." REGION_A "']}]";
+static const char EVERY_KIND[] =
+    "[{'files': ['ab', 'cd." REGION_A "', 'n=o.x-y=" REGION_A "-ef_SeqId_4_', 'o=" REGION_A "-01." REGION_A "']}]";
 
 static void add_key(void *keys, const ManifestEntry *entry)
 {
@@ -22,8 +23,8 @@ Test(manifest, links_and_references_resolve_to_real_files)
     g_autoptr(GError) error = NULL;
     g_autoptr(Manifest) manifest = manifest_of_text(EVERY_KIND, &error);
     /* The first region's name is the MD5 of "t,,7". */
-    assert_json(keys_of(manifest), "['default/t/bab0e39a5264b13796fae3de66a9a61a/f/ab', 'default/t/" REGION_A "/f/cd', 'n/o.x-y/" REGION_A
-                                   "/f/ef_SeqId_4_', 'default/o/" REGION_A "/f/01']");
+    assert_json(keys_of(manifest), "['default/t/bab0e39a5264b13796fae3de66a9a61a/f/ab', 'default/t/" REGION_A
+                                   "/f/cd', 'n/o.x-y/" REGION_A "/f/ef_SeqId_4_', 'default/o/" REGION_A "/f/01']");
 }
 
 Test(manifest, another_tables_name_keeps_the_same_files_and_unknown_fields)
@@ -43,7 +44,8 @@ Test(manifest, another_tables_name_keeps_the_same_files_and_unknown_fields)
 
 Test(manifest, a_name_that_could_leave_its_directory_is_refused)
 {
-    static const char *const names[] = {"../x", "a/b", "", "a.b", "..=" REGION_A "-ab", "t=../x-ab", "a=b=c=" REGION_A "-ab"};
+    static const char *const names[] = {
+        "../x", "a/b", "", "a.b", "..=" REGION_A "-ab", "t=../x-ab", "a=b=c=" REGION_A "-ab"};
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         g_autoptr(GError) error = NULL;
         g_autofree char *regions = g_strdup_printf("[{'files': ['%s']}]", names[i]);

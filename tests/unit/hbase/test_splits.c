@@ -6,7 +6,8 @@ Test(splits, the_algorithms_give_the_stock_keys)
     g_autoptr(GError) error = NULL;
     assert_json(splits_generate("HexStringSplit", 3, &error), "['55555555', 'aaaaaaaa']");
     assert_json(splits_generate("decimalstringsplit", 3, &error), "['33333333', '66666666']");
-    assert_json(splits_generate("UniformSplit", 2, &error), "['\\\\x80\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00']");
+    assert_json(splits_generate("UniformSplit", 2, &error),
+                "['\\\\x80\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00\\\\x00']");
     cr_assert_null(splits_generate("UniformSplit", MAX_REGIONS + 1, &error));
     assert_error(&error, ERROR_USAGE, "at most");
 }

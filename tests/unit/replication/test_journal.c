@@ -10,13 +10,15 @@ static FileStore *open_scratch(void)
 {
     g_autoptr(GError) error = NULL;
     FileStore *store = file_store_open(scratch(), &(FileStoreOptions){0}, &error);
-    cr_assert(file_make_directories(store, ".hbsh/jobs", &error) && file_make_directories(store, ".hbsh/leases", &error));
+    cr_assert(file_make_directories(store, ".hbsh/jobs", &error) &&
+              file_make_directories(store, ".hbsh/leases", &error));
     return store;
 }
 
 /* As format 1 wrote it. Every later release must read this. */
-static const char FORMAT_1[] = "{\"format\": 1, \"id\": \"1a\", \"command\": \"copy_table\", \"table\": \"t\", \"state\": \"running\","
-                               " \"undo\": [{\"action\": \"enable_table\", \"table\": \"t\", \"cluster\": \"dr\"}], \"leftovers\": []}";
+static const char FORMAT_1[] =
+    "{\"format\": 1, \"id\": \"1a\", \"command\": \"copy_table\", \"table\": \"t\", \"state\": \"running\","
+    " \"undo\": [{\"action\": \"enable_table\", \"table\": \"t\", \"cluster\": \"dr\"}], \"leftovers\": []}";
 
 Test(journal, a_record_is_read_even_in_the_middle_of_its_replacement)
 {
@@ -28,7 +30,8 @@ Test(journal, a_record_is_read_even_in_the_middle_of_its_replacement)
     scratch_file(".hbsh/jobs/notes.txt", "");
     json_auto_t *records = journal_list(store, &error);
     cr_assert_eq(json_array_size(records), 2);
-    cr_assert_str_eq(json_text(json_array_get(json_object_get(json_array_get(records, 0), "undo"), 0), "action"), "enable_table");
+    cr_assert_str_eq(json_text(json_array_get(json_object_get(json_array_get(records, 0), "undo"), 0), "action"),
+                     "enable_table");
     assert_json(json_incref(json_array_get(records, 1)), "{'id': '2b', 'state': 'damaged'}");
 }
 
@@ -62,7 +65,8 @@ Test(lease, one_from_another_host_is_taken_over_only_after_a_silence)
     scratch_file(".hbsh/leases/all@1@elsewhere@1", "");
     cr_assert_null(lease_take(store, "t", "2", &error));
     assert_error(&error, ERROR_BUSY, "Job 1 is working");
-    cr_assert(file_set_attributes(store, ".hbsh/leases/all@1@elsewhere@1", &(FileAttributes){.modified_ms = 1000}, &error));
+    cr_assert(
+        file_set_attributes(store, ".hbsh/leases/all@1@elsewhere@1", &(FileAttributes){.modified_ms = 1000}, &error));
     g_autoptr(Lease) lease = lease_take(store, "t", "2", &error);
     assert_json(lease_list_holders(store, &error), "['2']");
 }

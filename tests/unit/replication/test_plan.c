@@ -19,7 +19,8 @@ Test(plan, each_file_is_planned_once_however_many_entries_name_it)
         for (int i = 0; i < 12; i++) {
             int size = g_rand_int_range(chance, 1, 9);
             used |= 1U << size;
-            json_t *name = g_rand_boolean(chance) ? json_sprintf("%0*d." REGION_A, size, 0) : json_sprintf("t=" REGION_A "-%0*d", size, 0);
+            json_t *name = g_rand_boolean(chance) ? json_sprintf("%0*d." REGION_A, size, 0)
+                                                  : json_sprintf("t=" REGION_A "-%0*d", size, 0);
             json_array_append_new(regions, json_pack("{s[o]}", "files", name));
         }
         g_autofree char *text = json_dumps(regions, 0);
@@ -46,7 +47,8 @@ Test(checksums, format_1_is_read_and_written)
     cr_assert(checksums_parse(bytes_of_string(FORMAT_1), plan, &use, &error));
     const PlanFile *listed = plan->files->pdata[0];
     const PlanFile *other = plan->files->pdata[1];
-    cr_assert(use.manifest_crc == 42 && listed->crc == 0xC0FFEE && listed->modified_ms == 1700000000123 && !other->has_crc);
+    cr_assert(use.manifest_crc == 42 && listed->crc == 0xC0FFEE && listed->modified_ms == 1700000000123 &&
+              !other->has_crc);
     g_autoptr(GString) text = checksums_format(plan, 42);
     cr_assert_str_eq(text->str, FORMAT_1);
 }
@@ -83,5 +85,6 @@ Test(origin, shrinking_is_judged_by_the_last_copy_and_by_the_live_table)
     json_auto_t *small = json_of("{'data_bytes': 20000000}");
     json_auto_t *large = json_of("{'data_bytes': 22000000}");
     json_auto_t *grown = json_of("{'regions': [{'load': {'storefile_size_mb': 30}}]}");
-    cr_assert(!origin_would_shrink(small, NULL, plan) && origin_would_shrink(large, NULL, plan) && origin_would_shrink(small, grown, plan));
+    cr_assert(!origin_would_shrink(small, NULL, plan) && origin_would_shrink(large, NULL, plan) &&
+              origin_would_shrink(small, grown, plan));
 }
