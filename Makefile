@@ -9,6 +9,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
+SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
 LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
@@ -45,7 +46,7 @@ program: $(BUILD)/hbsh $(BUILD)/hbsh.1
 	@:
 
 $(BUILD)/hbsh: $(OBJECTS)
-	@echo "LD $@"
+	@$(SAY) "LD $@"
 	@$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^ $(LIBS)
 
 $(BUILD)/unit-tests: $(UNIT_OBJECTS) $(filter-out %/shell/main.o,$(OBJECTS))
@@ -56,7 +57,7 @@ $(BUILD)/hbsh.1: man/hbsh.1.in $(BUILD)/hbsh
 
 $(BUILD)/obj/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
-	@echo "CC $<"
+	@$(SAY) "CC $<"
 	@$(CC) $(FLAGS) $(WARNINGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
@@ -102,7 +103,7 @@ bench:
 
 lint:
 	@$(REQUIRE) build unit lint
-	clang-format --dry-run -Werror $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format --dry-run -Werror $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
 	tests/tools/check-layers
 	shellcheck -x $(SCRIPTS)
 	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
@@ -118,7 +119,7 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 
 format:
 	@$(REQUIRE) lint
-	clang-format -i $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format -i $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:

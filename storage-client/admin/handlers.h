@@ -18,7 +18,10 @@ Handler handle_list_namespaces, handle_create_namespace, handle_drop_namespace, 
 Handler handle_list_regions, handle_store_files, handle_flush, handle_major_compact;
 
 /* row_handlers.c */
-Handler handle_put, handle_get, handle_scan, handle_probe_regions;
+Handler handle_put, handle_get;
+
+/* scan_handlers.c */
+Handler handle_scan, handle_probe_regions;
 
 /* snapshot_handlers.c */
 Handler handle_list_snapshots, handle_take_snapshot, handle_snapshot_progress, handle_snapshot_dependents,

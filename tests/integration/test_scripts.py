@@ -49,7 +49,8 @@ puts 'not reached'
 
 
 def test_a_script_stops_at_its_first_error_unless_the_aim_already_holds(route, name):
-    script = f"disable '{name}'\ndrop '{name}'\ncreate '{name}', 'f'\ncreate '{name}', 'f'\nputs 'on'\nenable 'absent'\nputs 'end'"
+    script = f"disable '{name}'\ndrop '{name}'\n" + f"create '{name}', 'f'\n" * 2
+    script += "puts 'on'\nenable 'absent'\nputs 'end'"
     result = route.source(stdin=script, status=1)
     assert "on\n" in result.out and "end\n" not in result.out
     assert result.err.count("ERROR: ") == 4 and result.err.endswith("does not exist. (stdin, line 6)\n")

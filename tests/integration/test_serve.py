@@ -85,12 +85,9 @@ def test_plain_http_listens_on_loopback_only(direct):
 
 
 def test_the_client_checks_the_certificate_and_its_name(direct, tmp_path):
-    subprocess.run(
-        ["openssl", "req", "-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", "/CN=lab", "-days", "2", "-out", "cert", "-keyout", "key", "-addext", "subjectAltName=IP:127.0.0.1"],
-        cwd=tmp_path,
-        check=True,
-        capture_output=True,
-    )
+    key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key"
+    certificate = "-x509 -subj /CN=lab -days 2 -addext subjectAltName=IP:127.0.0.1 -out cert"
+    subprocess.run(f"openssl req {key} {certificate}".split(), cwd=tmp_path, check=True, capture_output=True)
     tls = ["--tls-cert", tmp_path / "cert", "--tls-key", tmp_path / "key"]
     server = direct.source.start("serve", "--listen", "127.0.0.1:0", "--token-file", TOKEN, *tls)
     port = re.search(r"https://127.0.0.1:(\d+)", server.stderr.readline().decode())[1]
