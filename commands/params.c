@@ -69,7 +69,7 @@ static json_t *choose(const Param *param, const char *text, GError **error)
 
 static json_t *to_number(const Param *param, const char *text, GError **error)
 {
-    gint64 number;
+    gint64 number = 0;
     gint64 max = param->max ? param->max : G_MAXINT64;
     if (param->type == PARAM_DURATION && !units_parse_duration(text, &number))
         return fail_null(error, ERROR_USAGE, "'%.100s' is not a number of seconds, or a time such as '2 DAYS'.", text);

@@ -47,7 +47,7 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
         .from = from,
         .to = to,
         .manifest = manifest_read(from->files, name, error),
-        .workers = (unsigned)json_int_or(options, "workers", DEFAULT_WORKERS),
+        .workers = (unsigned)CLAMP(json_int_or(options, "workers", DEFAULT_WORKERS), 1, MAX_WORKERS),
         .bytes_per_second = megabytes == G_MAXINT32 ? 0 : (guint64)megabytes << 20,
         .deep = json_flag(options, "deep"),
         .overwrite = json_flag(options, "overwrite"),

@@ -179,7 +179,7 @@ bool export_transfer(Export *export, GError **error)
         g_async_queue_push(chunks, g_memdup2(&chunk, sizeof chunk));
     }
     /* Under a low limit, smaller chunks keep every connection from falling idle. */
-    size_t share = export->bytes_per_second ? export->bytes_per_second / export->workers / 4 : CHUNK_SIZE;
+    size_t share = export->bytes_per_second ? export->bytes_per_second / 4 / MAX(export->workers, 1) : CHUNK_SIZE;
     Transfer transfer = {export, directory, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK,
                          chunks};
     g_mutex_init(&transfer.lock);

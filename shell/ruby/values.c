@@ -38,8 +38,8 @@ static json_t *convert_hash(mrb_state *mrb, mrb_value hash, int depth, GError **
     return json_incref(object);
 }
 
-static json_t *convert(mrb_state *mrb, mrb_value value, int depth,
-                       GError **error) // NOLINT(misc-no-recursion): likewise
+// NOLINTNEXTLINE(misc-no-recursion): likewise
+static json_t *convert(mrb_state *mrb, mrb_value value, int depth, GError **error)
 {
     if (depth > MAX_DEPTH)
         return fail_null(error, ERROR_USAGE, "The arguments are nested more than %d deep.", MAX_DEPTH);

@@ -112,6 +112,8 @@ void *namenode_call(HdfsStore *store, const char *method, const void *request, c
     void *result;
     while (!(result = attempt_call(store, &call, error))) {
         bool wrong_address = error_is(*error, ERROR_UNREACHABLE) && !g_atomic_int_get(&store->has_answered);
+        if (wrong_address && g_str_has_prefix((*error)->message, "Cannot find"))
+            error_append(error, "For a name service, set root in hbsh.conf to the active NameNode.");
         if (wrong_address || !retry_again(&retry, error))
             return NULL;
         call.attempt++;
