@@ -53,6 +53,8 @@ int main(G_GNUC_UNUSED int argc, char **argv)
     shell.keep_going = invocation.keep_going;
     if (parsed && (run(&shell, &invocation, &error) || !error))
         return shell.status;
-    shell_report(&shell, invocation.command && invocation.command->summary ? invocation.command : NULL, error);
+    /* A mistake in the configuration is not the command's, and serve has no help of its own. */
+    bool has_help = (!parsed || shell.command) && invocation.command && invocation.command->summary;
+    shell_report(&shell, has_help ? invocation.command : NULL, error);
     return error_traits(error)->exit_status;
 }

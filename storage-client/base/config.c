@@ -76,6 +76,19 @@ static char *unquote(char *text)
     return text + 1;
 }
 
+/* A '#' after a blank begins a comment, unless it is inside quotes. */
+static char *cut_comment(char *text)
+{
+    char *closing = *text && strchr("\"'", *text) ? strchr(text + 1, *text) : NULL;
+    for (char *at = closing ? closing : text; *at; at++) {
+        if (*at == '#' && at > text && g_ascii_isspace(at[-1])) {
+            *at = '\0';
+            break;
+        }
+    }
+    return g_strchomp(text);
+}
+
 static bool read_key(const Config *config, const char *kind, const char *key, char *text, json_t *section,
                      GError **error)
 {
@@ -88,7 +101,7 @@ static bool read_key(const Config *config, const char *kind, const char *key, ch
         suggestion_consider(&suggestion, known_keys[i].key);
         if (g_ascii_strcasecmp(known_keys[i].key, key) != 0)
             continue;
-        json_t *value = parse_value(config, known_keys[i].type, unquote(g_strstrip(text)), error);
+        json_t *value = parse_value(config, known_keys[i].type, unquote(cut_comment(g_strstrip(text))), error);
         return value && json_object_set_new(section, known_keys[i].key, value) == 0;
     }
     error_set(error, ERROR_USAGE, "there is no such key.");
@@ -124,6 +137,7 @@ static bool read_config(Config *config, GError **error)
     g_autofree char *text = text_read_file(config->path, "configuration file", MAX_CONFIG_SIZE, error);
     if (!text)
         return false;
+    g_strdelimit(text, "\r", '\n');
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_autoptr(GError) cause = NULL;
     if (*text && !g_key_file_load_from_data(file, text, strlen(text), G_KEY_FILE_NONE, &cause))

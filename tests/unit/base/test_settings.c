@@ -17,6 +17,7 @@ Test(config, a_file_gives_the_same_settings_however_it_was_saved)
 {
     static const char *const texts[] = {
         "[cluster a]\nconf = /x y\nprotected = true\ntimeout = 5\ndefault = true\n",
+        "[cluster a]\rconf = '/x y' # where\rprotected = true # why\rtimeout = 5\rdefault = true\r",
         "\xEF\xBB\xBF# title\r\n\r\n[cluster a]\r\nconf=/x y/\r\nprotected=yes \r\n\r\ntimeout = 5\r\ndefault = on",
         "[Cluster  \"a\"]\n  CONF = \"/x y\"\n  Protected = TRUE\n[cluster a]\n\ttimeout\t=\t5\ndefault=1\n",
     };
@@ -31,7 +32,7 @@ Test(config, a_mistake_names_its_section_and_key)
 {
     static const char *const cases[][2] = {
         {"[cluster a]\nprotceted = true", "[cluster a] protceted: there is no such key. Did you mean protected?"},
-        {"[cluster a]\nprotected = true # yes", "[cluster a] protected: 'true # yes' is neither"},
+        {"[cluster a]\nprotected = maybe", "[cluster a] protected: 'maybe' is neither"},
         {"[cluster a]\ntimeout = 0", "timeout: '0' is not a whole number"},
         {"[cluster a]\nconf =", "conf: it has no value"},
         {"[clutser a]", "should be [cluster NAME]"},
