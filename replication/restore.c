@@ -2,8 +2,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "hbase/filelist.h"
+#include "hbase/mob.h"
 #include "replication/export/export.h"
-#include "replication/mob.h"
 #include "replication/references.h"
 #include "replication/snapshot.h"
 
@@ -46,8 +47,30 @@ static void discard_old_failsafes(const Session *session, Cluster *cluster, cons
     }
 }
 
-bool restore_roll_back(Session *session, Cluster *cluster, const char *table, const char *failsafe, bool was_served,
-                       GError **error)
+static bool mend_mob_links(const Location *home, const char *table, GError **error)
+{
+    return !home->is_live || mob_replace_links(home->files, table, error);
+}
+
+static bool uses_file_lists(Cluster *cluster, const char *table, bool *used, GError **error)
+{
+    json_auto_t *schema = admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), error);
+    *used = filelist_is_used(schema);
+    return schema != NULL;
+}
+
+/* Finishes what the master leaves undone when it restores over a table, which is still disabled. */
+static bool mend_restored(const Location *home, Cluster *cluster, const char *table, GError **error)
+{
+    bool tracked;
+    const char *state = admin_table_state(cluster, table, error);
+    return state && uses_file_lists(cluster, table, &tracked, error) &&
+           (!tracked || !text_equal(state, "DISABLED") || filelist_rewrite(home->files, table, error)) &&
+           mend_mob_links(home, table, error);
+}
+
+bool restore_roll_back(Session *session, const Location *home, Cluster *cluster, const char *table,
+                       const char *failsafe, bool was_served, GError **error)
 {
     if (!on_table(cluster, ADMIN_DISABLE_TABLE, table, error) && !error_forgive(error, ERROR_NOT_FOUND))
         return false;
@@ -66,6 +89,8 @@ bool restore_roll_back(Session *session, Cluster *cluster, const char *table, co
             return false;
         }
     }
+    if (!mend_restored(home, cluster, table, error))
+        return false;
     session_notice(session, "Table %s is rolled back to its failsafe %s.", table, failsafe);
     return references_outlast(session, cluster, table, failsafe, error);
 }
@@ -83,11 +108,6 @@ static json_t *restore_input(const Restore *restore)
     return json_pack("{ss sb}", "name", restore->snapshot, "restore_acl", restore->restore_acl);
 }
 
-static bool mend_mob_links(const Job *job, const Restore *restore, GError **error)
-{
-    return !job->home->is_live || mob_replace_links(job->home->files, restore->table, error);
-}
-
 static bool create_from(Job *job, const Restore *restore, json_t *result, GError **error)
 {
     if (!job_step(job, "clone", NULL, error))
@@ -97,7 +117,7 @@ static bool create_from(Job *job, const Restore *restore, json_t *result, GError
     json_object_set_new(input, "table", json_string(restore->table));
     if (!admin_do(restore->cluster, ADMIN_CLONE_SNAPSHOT, input, error))
         return false;
-    if (mend_mob_links(job, restore, error) && probe(restore, result, error))
+    if (mend_mob_links(job->home, restore->table, error) && probe(restore, result, error))
         return true;
     /* There was no such table before, and a broken one would be taken for a good copy. */
     g_autoptr(GError) problem = NULL;
@@ -125,11 +145,11 @@ static bool replace(Job *job, const Restore *restore, bool enabled, json_t *resu
     /* Taken after the table has closed, it misses no write. */
     g_autofree char *failsafe = snapshot_new_name("failsafe", table);
     json_auto_t *roll_back = undo_roll_back(cluster, table, failsafe);
-    if (!job_step(job, "failsafe", NULL, error) || !mend_mob_links(job, restore, error) ||
+    if (!job_step(job, "failsafe", NULL, error) || !mend_mob_links(job->home, table, error) ||
         !keep_for_a_day(job->session, cluster, table, failsafe, error) ||
         !job_step(job, "restore", json_incref(roll_back), error) ||
         !see_through(cluster, ADMIN_RESTORE_SNAPSHOT, restore_input(restore), error) ||
-        !mend_mob_links(job, restore, error))
+        !mend_restored(job->home, cluster, table, error))
         return false;
     json_object_set_new(result, "failsafe", json_string(failsafe));
     if (!restore->keep_disabled) {
@@ -168,7 +188,7 @@ json_t *restore_in_job(Job *job, const Restore *restore, GError **error)
                                                                                                : NULL;
 }
 
-/* A restore needs no files, but its lease must lie where a copy to this cluster would look. */
+/* Most restores need no files, but the lease must lie where a copy to this cluster would look. */
 static Location *find_home(Session *session, Cluster *cluster, bool needs_files, GError **error)
 {
     Location *root = location_of_cluster(session, cluster, error);
@@ -235,7 +255,10 @@ static json_t *run(Session *session, const char *command, const json_t *args, bo
         return json_object();
     }
     bool renames = exists && !text_equal(table, json_text(snapshot, "table"));
-    Location *home = find_home(session, cluster, renames, error);
+    bool tracked = false;
+    if (exists && !uses_file_lists(cluster, table, &tracked, error))
+        return NULL;
+    Location *home = find_home(session, cluster, renames || tracked, error);
     Job *job = home ? job_begin(session, &(JobStart){command, args, cluster, home, table}, error) : NULL;
     if (!job)
         return NULL;

@@ -20,8 +20,8 @@ json_t *restore_in_job(Job *job, const Restore *restore, GError **error);
 
 /* Returns the table to its failsafe, and leaves it disabled. If it may have taken writes since, they are first
  * kept in another snapshot. */
-bool restore_roll_back(Session *session, Cluster *cluster, const char *table, const char *failsafe, bool was_served,
-                       GError **error);
+bool restore_roll_back(Session *session, const Location *home, Cluster *cluster, const char *table,
+                       const char *failsafe, bool was_served, GError **error);
 
 /* Deletes snapshots that hbsh made for its own use. One that cannot go yet gets a notice. */
 void restore_discard_snapshot(const Session *session, Cluster *cluster, const char *snapshot);

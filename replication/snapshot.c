@@ -148,7 +148,7 @@ static bool is_lasting(const GError *error)
         if (error_is(error, lasting[i]))
             return true;
     }
-    /* See mob.h. */
+    /* See hbase/mob.h. */
     bool is_mob_link =
         g_regex_match_simple("Can't find hfile: \\S+=\\S+ in the real \\(\\S+/mobdir/", error->message, 0, 0);
     g_autoptr(GError) interrupted = NULL;

@@ -98,7 +98,8 @@ static bool roll_back(const Undo *undo, GError **error)
     const char *state = table_await_settled(undo->cluster, undo->table, cluster_patience(undo->cluster), error);
     if (!state || (undo->stale && !text_equal(state, "DISABLED")))
         return state != NULL;
-    return restore_roll_back(undo->session, undo->cluster, undo->table, undo->name, undo->stale || undo->served, error);
+    return restore_roll_back(undo->session, undo->home, undo->cluster, undo->table, undo->name,
+                             undo->stale || undo->served, error);
 }
 
 static bool delete_snapshot(const Undo *undo, GError **error)

@@ -38,6 +38,11 @@ Shield shield_raise(void)
     return shields++;
 }
 
+bool shield_is_up(void)
+{
+    return shields > 0;
+}
+
 void shield_lower(const Shield *shield)
 {
     shields = *shield;

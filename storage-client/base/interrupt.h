@@ -17,6 +17,7 @@ void interrupt_watch(const int *flag);
 /* While `g_auto(Shield) shield = shield_raise();` is in scope, this thread is not interrupted. */
 typedef int Shield;
 Shield shield_raise(void);
+bool shield_is_up(void);
 void shield_lower(const Shield *shield);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shield, shield_lower)
 

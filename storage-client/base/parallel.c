@@ -11,6 +11,7 @@ typedef struct {
     size_t next;
     unsigned running;
     int stop;
+    bool is_shielded;
     GError *error;
 } Pool;
 
@@ -29,6 +30,8 @@ static void *run_worker(void *data)
 {
     Pool *pool = data;
     interrupt_watch(&pool->stop);
+    if (pool->is_shielded)
+        shield_raise();
     g_mutex_lock(&pool->lock);
     while (!pool->error && pool->next < pool->work->count) {
         size_t index = pool->next++;
@@ -50,7 +53,7 @@ static void *run_worker(void *data)
 bool parallel_run(const Parallel *work, GError **error)
 {
     unsigned workers = (unsigned)MIN(work->workers, work->count);
-    Pool pool = {.work = work, .running = workers};
+    Pool pool = {.work = work, .running = workers, .is_shielded = shield_is_up()};
     g_mutex_init(&pool.lock);
     g_cond_init(&pool.finished);
     g_autofree GThread **threads = g_new(GThread *, workers);

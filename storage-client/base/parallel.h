@@ -11,7 +11,8 @@ typedef struct {
     void *context;
 } Parallel;
 
-/* Starts the tasks in order and waits for them. The first to fail interrupts the others, and gives the error. */
+/* Starts the tasks in order and waits for them. The first to fail interrupts the others, and gives the error.
+ * If the caller has its shield up, so have the tasks. */
 bool parallel_run(const Parallel *work, GError **error);
 
 /* Starts a thread that leaves signals to the main thread. */

@@ -100,3 +100,22 @@ def test_references_outlast_a_snapshot_that_expires(direct, name):
     direct.target.ruby(f"create '{name}', 'f'; snapshot '{name}', '{keeper}'")
     assert "would lose data" in direct.target.error("export_snapshot", keeper, "--to", "source", "--overwrite", "--yes")
     assert lasting_digest(SOURCE, name) == wanted
+
+
+TRACKER = "CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}"
+
+
+@pytest.mark.parametrize(
+    "spec", [f"'f', 'g', {{{TRACKER}}}", f"{{NAME => 'f', {TRACKER}}}, 'g'"], ids=["table", "family"]
+)
+def test_a_table_with_the_file_tracker_is_restored_and_rolled_back(route, name, spec):
+    wanted = make_snapshot(route.source, name, spec=spec + ", {COPROCESSOR => 'Faults'}", regions=2)
+    SOURCE.judge("fill", name, 200, 50, 10)
+    route.source("flush", name)
+    SOURCE.judge("compact", name)
+    later = SOURCE.digest(name)
+    with fault(name, "refuse-reads"):
+        assert "is rolled back" in route.source("restore_table", name, "--yes", status=1).err
+    assert SOURCE.digest(name) == later
+    route.source.ruby(f"disable '{name}'; restore_snapshot '{name}'; enable '{name}'")
+    assert SOURCE.digest(name) == wanted

@@ -1,4 +1,4 @@
-#include "replication/mob.h"
+#include "hbase/mob.h"
 
 #include "base/text.h"
 #include "hbase/layout.h"
