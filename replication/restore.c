@@ -64,8 +64,12 @@ static bool mend_restored(const Location *home, Cluster *cluster, const char *ta
 {
     bool tracked;
     const char *state = admin_table_state(cluster, table, error);
-    return state && uses_file_lists(cluster, table, &tracked, error) &&
-           (!tracked || !text_equal(state, "DISABLED") || filelist_rewrite(home->files, table, error)) &&
+    if (!state || !uses_file_lists(cluster, table, &tracked, error))
+        return false;
+    if (tracked && !home->is_live)
+        return fail(error, ERROR_FAILED, "Restoring %s, which has the FILE tracker, needs access to its files.", table);
+    /* A rollback that found no table has made one, which is whole. */
+    return (!tracked || !text_equal(state, "DISABLED") || filelist_rewrite(home->files, table, error)) &&
            mend_mob_links(home, table, error);
 }
 

@@ -193,3 +193,12 @@ def test_one_job_holds_a_table_and_cancel_job_stops_it(route, name, refresh):
     assert TARGET.digest(name) == refresh and is_tidy(route, name)
     assert "already ended: cancelled" in route.target.error("resume_job", job["id"])
     assert "not the id of a job" in route.target.error("cancel_job", "../x", status=2)
+
+
+def test_a_copy_follows_changes_of_families_and_replicas(direct, name):
+    make_table(direct.source, name, spec="'f', 'g', {REGION_REPLICATION => 2}", regions=2)
+    direct.source(*direct.copy(name))
+    direct.source.ruby(f"alter '{name}', 'h', {{'delete' => 'g'}}")
+    SOURCE.judge("fill", name, 100, 300, 100)
+    direct.source(*direct.copy(name, "--yes"))
+    assert (TARGET.digest(name), TARGET.judge("schema", name)) == (SOURCE.digest(name), SOURCE.judge("schema", name))
