@@ -40,7 +40,7 @@ def empty_target() -> None:
     def blocks_left() -> int:
         return sum(1 for _ in (DIRECTORY / "target/data").glob("blocks?/current/*/current/finalized/*/*/*.meta"))
 
-    wait_until(lambda: blocks_left() < 150 and disk_use() < 200 << 20, 120)
+    wait_until(lambda: blocks_left() < 150 and disk_use() < 200 << 20)
 
 
 def disk_use() -> int:

@@ -94,7 +94,8 @@ def running(profile: str) -> Iterator[None]:
         subprocess.run([SCRIPT, "down"], check=True)
 
 
-def wait_until(condition: Callable[[], object], seconds: float = 60) -> None:
+def wait_until(condition: Callable[[], object], seconds: float = 180) -> None:
+    """The default allows for a master whose cleaner rests for a minute after a failed snapshot."""
     deadline = time.monotonic() + seconds
     while not condition():
         if time.monotonic() > deadline:
