@@ -9,7 +9,8 @@ from bench.measure import WORK, hbsh, note, report, run, seconds
 from harness.lab import DIRECTORY, SOURCE, TARGET, wait_until
 
 # With small files, the stock tool mostly sleeps while the NameNode closes each one, so more mappers serve it better.
-MAPPERS = {"large": (2, 4, 8), "small": (32, 64)}
+# With 64, its job fails in the lab.
+MAPPERS = {"large": (2, 4, 8), "small": (32,)}
 RUNS = 3
 SNAPSHOT_TOOL = "org.apache.hadoop.hbase.snapshot.ExportSnapshot"
 
