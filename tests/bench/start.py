@@ -3,6 +3,7 @@
 import os
 import pty
 import subprocess
+from contextlib import suppress
 
 from bench import measure
 from bench.measure import hbsh, report, seconds
@@ -13,10 +14,15 @@ def at_the_prompt() -> None:
     ours, theirs = pty.openpty()
     os.write(ours, b"list\nexit\n")
     subprocess.run([lab.HBSH], stdin=theirs, stdout=theirs, stderr=theirs, check=True)
-    if b"row(s)" not in os.read(ours, 1 << 16):
-        raise RuntimeError("the prompt did not list the tables")
-    os.close(ours)
     os.close(theirs)
+    shown = b""
+    # A terminal gives its output in pieces, and then an error in place of an end.
+    with suppress(OSError):
+        while piece := os.read(ours, 1 << 16):
+            shown += piece
+    os.close(ours)
+    if b"row(s)" not in shown:
+        raise RuntimeError("the prompt did not list the tables")
 
 
 def run() -> None:
