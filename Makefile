@@ -11,7 +11,7 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
-LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline
+LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline zlib snappy liblz4 libzstd
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
 	-Wno-missing-field-initializers
 FLAGS = -std=gnu11 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \

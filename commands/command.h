@@ -47,7 +47,7 @@ extern const CommandGroup command_groups[]; /* ends in {0} */
 
 /* One for each folder. */
 extern const Command general_commands[], ddl_commands[], namespace_commands[], dml_commands[], tool_commands[],
-    snapshot_commands[], copying_commands[], job_commands[];
+    snapshot_commands[], copying_commands[], restoring_commands[], job_commands[];
 
 const Command *command_find(const char *name);
 /* Sets the error for a name that is no command's, with a suggestion. */

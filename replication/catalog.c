@@ -77,8 +77,7 @@ static bool mark_if_in_table(PlanWork *work, PlanFile *file, GError **error)
         return true;
     FileInfo info;
     g_autofree char *path = location_find_hfile(location, file->key, &info, error);
-    g_autofree char *store = g_path_get_dirname(file->key);
-    g_autofree char *links = g_strdup_printf(ARCHIVE_DIRECTORY "/%s/.links-%s", store, file->key + strlen(store) + 1);
+    g_autofree char *links = hfile_links_path(file->key);
     g_autoptr(GPtrArray) linked = path ? file_list(location->files, links, error) : NULL;
     if (linked && (linked->len > 0 || !g_str_has_prefix(path, ARCHIVE_DIRECTORY)))
         file->state = PLAN_HELD;

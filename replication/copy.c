@@ -5,7 +5,8 @@
 #include "replication/catalog.h"
 #include "replication/export/export.h"
 #include "replication/origin.h"
-#include "replication/restore.h"
+#include "replication/regions.h"
+#include "replication/restore/restore.h"
 #include "replication/snapshot.h"
 
 typedef struct {
@@ -15,11 +16,13 @@ typedef struct {
     Cluster *source, *target; /* there is no target cluster at a plain location */
     const char *table, *as;
     Origin origin;
+    Restore restore;
     json_t *note; /* about the target's table; NULL if there is none */
 } Copy;
 
 static void copy_clear(Copy *copy)
 {
+    restore_clear(&copy->restore);
     json_decref(copy->note);
 }
 
@@ -76,6 +79,19 @@ static bool check_replaceable(Copy *copy, GError **error)
                                copy->as, copy->to->name, copy->table, copy->from->name));
 }
 
+static bool check_no_restore_options(const Copy *copy, GError **error)
+{
+    static const char *const options[] = {"online", "max_pause", "keep_schema", "max_filesize", "restore_acl"};
+    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
+        const json_t *value = json_object_get(copy->args, options[i]);
+        g_autofree char *shown = g_ascii_strup(options[i], -1);
+        if (value && !json_is_false(value))
+            return fail(error, ERROR_USAGE, "%s needs a cluster to restore in, and %s is a plain location.", shown,
+                        copy->to->name);
+    }
+    return true;
+}
+
 static bool check_first(Copy *copy, GError **error)
 {
     json_auto_t *schema =
@@ -87,7 +103,7 @@ static bool check_first(Copy *copy, GError **error)
                     "%s is a cluster's root. Give TO that cluster, so that the table can be restored there.",
                     copy->to->name);
     if (!copy->target)
-        return true;
+        return check_no_restore_options(copy, error);
     if (is_one_cluster(copy, error)) {
         if (text_equal(copy->table, copy->as))
             return fail(error, ERROR_USAGE,
@@ -95,16 +111,18 @@ static bool check_first(Copy *copy, GError **error)
                         copy->table);
         copy->from = copy->to;
     }
+    copy->restore = (Restore){copy->session, copy->target, copy->to, .table = copy->as, copy->args};
+    g_autofree char *replacement = g_strdup_printf("Table %s on %s will be replaced by a copy of %s on %s.", copy->as,
+                                                   copy->to->name, copy->table, cluster_name(copy->source));
     return check_namespace(copy, error) && check_replaceable(copy, error) &&
-           admin_do(copy->target, ADMIN_CHECK_SCHEMA, json_pack("{ss sO}", "table", copy->as, "schema", schema), error);
+           restore_survey_schema(&copy->restore, schema, error) && restore_confirm(&copy->restore, replacement, error);
 }
 
 static bool check_size(const Copy *copy, const Plan *plan, GError **error)
 {
     if (!copy->note || json_flag(copy->args, "replace"))
         return true;
-    json_auto_t *regions =
-        admin_call_new(copy->target, ADMIN_LIST_REGIONS, json_pack("{ss sb}", "table", copy->as, "loads", true), error);
+    json_auto_t *regions = regions_list_with_loads(copy->target, copy->as, error);
     return regions && (!origin_would_shrink(copy->note, regions, plan) ||
                        fail(error, ERROR_FAILED,
                             "Table %s on %s would shrink by more than half. If that is right, add REPLACE => true.",
@@ -125,7 +143,9 @@ static json_t *find_or_take_snapshot(const Copy *copy, Job *job, GError **error)
     job_add_leftover(job, undo_delete_snapshot(copy->source, name));
     if (!job_step(job, "snapshot", NULL, error))
         return NULL;
-    found = snapshot_take(copy->session, job, copy->source, copy->table, name, copy->args, error);
+    json_auto_t *options = json_copy((json_t *)copy->args);
+    json_object_del(options, "max_filesize"); /* that is the restore's */
+    found = snapshot_take(copy->session, job, copy->source, copy->table, name, options, error);
     /* One that may yet appear must stay on record, to be deleted later. */
     job->worth_resuming |= error_is(*error, ERROR_UNKNOWN);
     return found;
@@ -172,7 +192,12 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
 {
     json_auto_t *snapshot = find_or_take_snapshot(copy, job, error);
     g_autoptr(Export) export = snapshot ? prepare_export(copy, job, json_text(snapshot, "name"), error) : NULL;
-    json_auto_t *result = export && check_size(copy, export->plan, error) ? export_in_job(export, job, error) : NULL;
+    if (!export || !check_size(copy, export->plan, error))
+        return NULL;
+    copy->restore.snapshot = json_text(snapshot, "name");
+    if (copy->target && !restore_survey(&copy->restore, export->manifest, error))
+        return NULL;
+    json_auto_t *result = export_in_job(export, job, error);
     if (!result)
         return NULL;
     json_object_set(result, "snapshot", json_object_get(result, "name"));
@@ -188,7 +213,9 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
         return NULL;
     if (was_absent && copy->note)
         return fail_null(error, ERROR_EXISTS, "Table %s appeared on %s during the copy.", copy->as, copy->to->name);
-    json_t *restored = restore_in_job(job, &(Restore){copy->target, export->name, copy->as}, error);
+    copy->restore.snapshot = export->name;
+    copy->restore.must_be_new = was_absent;
+    json_t *restored = restore_in_job(&copy->restore, job, error);
     if (!restored)
         return NULL;
     json_object_update_new(result, restored);
@@ -203,11 +230,11 @@ static json_t *preview(const Copy *copy)
 {
     session_plan(copy->session, "Take a snapshot of %s on %s.", copy->table, copy->from->name);
     session_plan(copy->session, "Send the files that %s lacks.", copy->to->name);
-    if (copy->target)
-        session_plan(copy->session,
-                     copy->note ? "Disable %s there, take a failsafe snapshot, restore, enable and check it."
-                                : "Create table %s there from the snapshot, and check it.",
-                     copy->as);
+    if (copy->target && !copy->note)
+        session_plan(copy->session, "Create table %s there from the snapshot, and check it.", copy->as);
+    else if (copy->target)
+        session_plan(copy->session, "%s %s there, take a failsafe snapshot, restore it and check it.",
+                     json_flag(copy->args, "online") ? "Close the regions of" : "Disable", copy->as);
     session_plan(copy->session, "Delete the snapshot on %s.", copy->from->name);
     return json_object();
 }
@@ -223,9 +250,7 @@ json_t *copy_run(Session *session, const json_t *args, GError **error)
         return NULL;
     copy.target = copy.to->cluster;
     copy.origin = (Origin){json_text(cluster_identity(copy.source, error), "id"), copy.table};
-    g_autofree char *consequence = g_strdup_printf("Table %s on %s will be replaced by a copy of %s on %s.", copy.as,
-                                                   copy.to->name, copy.table, cluster_name(copy.source));
-    if (!check_first(&copy, error) || (copy.note && !session_confirm(session, copy.target, consequence, error)))
+    if (!check_first(&copy, error))
         return NULL;
     if (session->plan)
         return preview(&copy);

@@ -21,6 +21,7 @@ json_t *job_facts(const Job *job)
 
 static void job_free(Job *job)
 {
+    g_clear_pointer(&job->guard, guard_dismiss);
     g_clear_pointer(&job->lease, lease_release);
     json_decref(job->record);
     g_free(job);
@@ -155,11 +156,11 @@ static json_t *new_record(const JobStart *start, const char *id)
     return record;
 }
 
-/* The record is read after the lease is taken, so that it is the last one that its job wrote. */
-static Job *reopen(Session *session, Location *home, const char *table, const char *id, GError **error)
+/* Takes over the lease, which is NULL on failure. The record is read after the lease is taken, so that it is the last one that its job wrote. */
+static Job *reopen(Session *session, Location *home, Lease *lease, const char *id, GError **error)
 {
     g_autoptr(Job) job = g_new(Job, 1);
-    *job = (Job){session, home, lease_take(home->files, table, id, error)};
+    *job = (Job){session, home, lease};
     job->record = job->lease ? journal_read(home->files, id, error) : NULL;
     if (!job->record)
         return NULL;
@@ -175,8 +176,9 @@ static Job *reopen(Session *session, Location *home, const char *table, const ch
 Job *job_begin(Session *session, const JobStart *start, GError **error)
 {
     g_autoptr(Job) job = NULL;
-    if (json_text(start->args, "job")) {
-        job = reopen(session, start->home, start->table, json_text(start->args, "job"), error);
+    const char *earlier = json_text(start->args, "job");
+    if (earlier) {
+        job = reopen(session, start->home, lease_take(start->home->files, start->table, earlier, error), earlier, error);
     } else {
         g_autofree char *id = journal_new_id();
         job = g_new(Job, 1);
@@ -191,6 +193,13 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
     if (start->home->cluster != session->cluster && !start->home->is_state)
         set_signpost(job, job_id(job), true);
     return g_steal_pointer(&job);
+}
+
+bool job_start_guard(Job *job, gint64 silence, GError **error)
+{
+    if (!job->guard)
+        job->guard = guard_start(job->session, job->home, job_id(job), silence, error);
+    return job->guard != NULL;
 }
 
 bool job_step(Job *job, const char *step, json_t *undo, GError **error)
@@ -282,6 +291,14 @@ json_t *job_end(Job *job, json_t *result, GError **error)
 bool job_cancel_dead(Session *session, Location *home, const char *id, GError **error)
 {
     json_auto_t *record = journal_read(home->files, id, error);
-    g_autoptr(Job) job = record ? reopen(session, home, json_text(record, "table"), id, error) : NULL;
+    g_autoptr(Job) job = record ? reopen(session, home, lease_take(home->files, json_text(record, "table"), id, error), id, error) : NULL;
     return job && run_actions(job, job->record, "leftovers", 0, error) && retire(job, job->record, "cancelled", error);
+}
+
+bool job_put_back_dead(Session *session, Location *home, const char *id, GError **error)
+{
+    json_auto_t *record = journal_read(home->files, id, error);
+    Lease *lease = record ? lease_take_as_guard(home->files, json_text(record, "table"), id, error) : NULL;
+    g_autoptr(Job) job = reopen(session, home, lease, id, error);
+    return job != NULL;
 }

@@ -2,6 +2,7 @@
  * with how to undo it. The next job on that table, resume_job or cancel_job undoes what a dead one left. */
 #pragma once
 
+#include "replication/guard.h"
 #include "replication/lease.h"
 #include "replication/undo.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     Lease *lease;
     json_t *record;
     bool worth_resuming; /* if it fails, its leftovers stay for resume_job */
+    Guard *guard;
 } Job;
 
 typedef struct {
@@ -26,6 +28,9 @@ Job *job_begin(Session *session, const JobStart *start, GError **error);
 /* Carries out what is still to undo, records the outcome, and frees the job. Takes over the result, which is NULL
  * on failure, and returns it with the job's id added. */
 json_t *job_end(Job *job, json_t *result, GError **error);
+
+/* From now until the job ends, a guard stands by: see guard.h. Asking again does nothing. */
+bool job_start_guard(Job *job, gint64 silence, GError **error);
 
 const char *job_id(const Job *job);
 /* An object for what a resumed run should know. It is saved with each step. */
@@ -49,3 +54,5 @@ json_t *job_list_other_homes(Session *session, GError **error);
 
 /* Undoes and clears away a job whose process is gone, and ends it. */
 bool job_cancel_dead(Session *session, Location *home, const char *id, GError **error);
+/* Only undoes it, as its guard does. It can still be resumed. */
+bool job_put_back_dead(Session *session, Location *home, const char *id, GError **error);

@@ -4,7 +4,7 @@
 #include "replication/copy.h"
 #include "replication/export/export.h"
 #include "replication/journal.h"
-#include "replication/restore.h"
+#include "replication/restore/restore.h"
 #include "replication/snapshot.h"
 
 enum { ENDED_JOBS_SHOWN = 10 };
@@ -17,6 +17,8 @@ static const struct {
     {"export_snapshot", export_run},
     {"restore_table", restore_table_run},
     {"restore_snapshot", restore_snapshot_run},
+    {"clone_snapshot", restore_clone_run},
+    {"rollback_table", restore_rollback_run},
     {"copy_table", copy_run},
 };
 

@@ -11,10 +11,12 @@
 
 #define LEASES OWN_DIRECTORY "/leases"
 #define EVERYTHING "all"
+#define GUARD_MARK "@guard"
+#define IN_THE_WAY " is working on this in "
 
-enum { BEAT_MS = 2000, SILENCE_MS = 60000, ATTEMPTS = 3 };
+enum { BEAT_MS = 2000, SILENCE_MS = 60000, GUARD_SECONDS = 120, ATTEMPTS = 3 };
 
-/* A lease's file is called SUBJECT@JOB@MACHINE@PID. */
+/* A lease's file is called SUBJECT@JOB@MACHINE@PID, with a mark at the end for a guard. */
 enum { SUBJECT, JOB, MACHINE, PID, PARTS };
 
 struct Lease {
@@ -35,11 +37,20 @@ static char *machine_id(void)
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, all, -1);
 }
 
+/* A process that has died keeps its id until its parent asks after it. */
+static bool is_zombie(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid);
+    g_autofree char *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tZ") &&
+           strstr(status, "\nThreads:\t1\n");
+}
+
 static bool has_exited(char **parts)
 {
     g_autofree char *machine = machine_id();
     pid_t pid = (pid_t)g_ascii_strtoll(parts[PID], NULL, 10);
-    return text_equal(parts[MACHINE], machine) && pid > 0 && kill(pid, 0) != 0 && errno == ESRCH;
+    return text_equal(parts[MACHINE], machine) && pid > 0 && ((kill(pid, 0) != 0 && errno == ESRCH) || is_zombie(pid));
 }
 
 static bool is_silent(const FileEntry *entry)
@@ -61,11 +72,16 @@ static bool check_dead(const Lease *lease, const FileEntry *entry, char **parts,
         if (later.modified_ms == entry->info.modified_ms)
             return true;
     }
-    return fail(error, ERROR_BUSY, "Job %s is working on this in %s. Wait for it, or stop it with cancel_job.",
+    return fail(error, ERROR_BUSY, "Job %s" IN_THE_WAY "%s. Wait for it, or stop it with cancel_job.",
                 parts[JOB], file_store_url(lease->files));
 }
 
-static bool clear_rivals(const Lease *lease, const char *subject, GError **error)
+bool lease_is_in_the_way(const GError *error)
+{
+    return error_is(error, ERROR_BUSY) && strstr(error->message, IN_THE_WAY);
+}
+
+static bool clear_rivals(const Lease *lease, const char *subject, bool *is_guard, GError **error)
 {
     g_autoptr(GPtrArray) entries = file_list(lease->files, LEASES, error);
     for (guint i = 0; entries && i < entries->len; i++) {
@@ -76,6 +92,7 @@ static bool clear_rivals(const Lease *lease, const char *subject, GError **error
               text_equal(subject, EVERYTHING)))
             continue;
         g_autofree char *path = g_build_filename(LEASES, entry->name, NULL);
+        *is_guard = g_str_has_suffix(entry->name, GUARD_MARK);
         if (!check_dead(lease, entry, parts, path, error) || !file_remove(lease->files, path, error))
             return false;
     }
@@ -114,19 +131,22 @@ static char *stop_path(const char *job)
     return g_strdup_printf(LEASES "/%s.stop", job);
 }
 
-Lease *lease_take(FileStore *files, const char *table, const char *job, GError **error)
+static Lease *take(FileStore *files, const char *table, const char *job, const char *mark, GError **error)
 {
     g_autofree char *subject = table ? g_compute_checksum_for_string(G_CHECKSUM_MD5, table, -1) : g_strdup(EVERYTHING);
     g_autofree char *machine = machine_id();
     g_autoptr(Lease) lease = g_new0(Lease, 1);
     lease->files = files;
-    lease->name = g_strdup_printf("%s@%s@%s@%d", subject, job, machine, getpid());
+    lease->name = g_strdup_printf("%s@%s@%s@%d%s", subject, job, machine, getpid(), mark);
     lease->path = g_build_filename(LEASES, lease->name, NULL);
     lease->stop_path = stop_path(job);
     /* Two that start together see each other and both withdraw, so each tries again after a random pause. */
-    for (int attempt = 1; !file_save(files, lease->path, (Bytes){0}, error) || !clear_rivals(lease, subject, error);
-         attempt++) {
-        if (attempt == ATTEMPTS || !error_forgive(error, ERROR_BUSY))
+    Retry for_guard = retry_within(GUARD_SECONDS);
+    bool is_guard = false;
+    for (int attempt = 1;
+         !file_save(files, lease->path, (Bytes){0}, error) || !clear_rivals(lease, subject, &is_guard, error);
+         attempt += !is_guard || retry_expired(&for_guard)) {
+        if ((attempt >= ATTEMPTS && (!is_guard || retry_expired(&for_guard))) || !error_forgive(error, ERROR_BUSY))
             return NULL;
         withdraw(lease, lease->path);
         if (!interrupt_sleep(g_random_int_range(10, 300) * G_TIME_SPAN_MILLISECOND, error))
@@ -135,6 +155,16 @@ Lease *lease_take(FileStore *files, const char *table, const char *job, GError *
     lease->release = g_async_queue_new();
     lease->heart = parallel_spawn(beat, lease);
     return g_steal_pointer(&lease);
+}
+
+Lease *lease_take(FileStore *files, const char *table, const char *job, GError **error)
+{
+    return take(files, table, job, "", error);
+}
+
+Lease *lease_take_as_guard(FileStore *files, const char *table, const char *job, GError **error)
+{
+    return take(files, table, job, GUARD_MARK, error);
 }
 
 void lease_release(Lease *lease)

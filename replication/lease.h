@@ -8,6 +8,10 @@ typedef struct Lease Lease;
 
 /* A NULL table takes the whole location. Fails with ERROR_BUSY, naming the job that is in the way. */
 Lease *lease_take(FileStore *files, const char *table, const char *job, GError **error);
+/* The same for a job's guard. Contenders wait for a guard, since it is soon done. */
+Lease *lease_take_as_guard(FileStore *files, const char *table, const char *job, GError **error);
+/* Whether that is why one of these failed. */
+bool lease_is_in_the_way(const GError *error);
 void lease_release(Lease *lease);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lease, lease_release)
 

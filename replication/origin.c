@@ -46,7 +46,7 @@ bool origin_would_shrink(const json_t *note, const json_t *regions, const Plan *
 {
     /* A server rounds a region's size up to a whole MiB, so one is taken off. */
     gint64 live = 0;
-    json_each (region, json_object_get(regions, "regions"))
+    json_each (region, regions)
         live += MAX(json_int(json_object_get(region, "load"), "storefile_size_mb") - 1, 0) << 20;
     return (plan->files->len == 0 && json_int(note, "files") > 0) ||
            data_bytes(plan) < MAX(json_int(note, "data_bytes"), live) / 2;

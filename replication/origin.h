@@ -14,5 +14,5 @@ bool origin_matches(const json_t *note, const Origin *origin);
 bool origin_write(const Location *target, const char *table, const Origin *origin, const Plan *plan, GError **error);
 
 /* Whether the planned files hold less than half of what the last copy did, or of the table's regions now.
- * `regions` is the result of ADMIN_LIST_REGIONS with loads, or NULL. */
+ * `regions` are listed with their loads. */
 bool origin_would_shrink(const json_t *note, const json_t *regions, const Plan *plan);

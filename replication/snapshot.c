@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "replication/regions.h"
 
 enum { DEFAULT_RETRIES = 6, DEFAULT_TIMEOUT = 300, MAX_TABLE_IN_NAME = 100 };
 
@@ -61,8 +62,8 @@ const char *table_await_settled(Cluster *cluster, const char *table, gint64 seco
 static bool await_calm(const Snapshot *snapshot, GError **error)
 {
     for (Retry retry = retry_within(snapshot->timeout);;) {
-        json_auto_t *transitions = admin_call(snapshot->cluster, ADMIN_TRANSITIONS, NULL, error);
-        const json_t *region = json_find(json_object_get(transitions, "regions"), "table", snapshot->table);
+        json_auto_t *transitions = regions_in_transition(snapshot->cluster, snapshot->table, error);
+        const json_t *region = json_object_iter_value(json_object_iter(transitions));
         if (!region)
             return transitions != NULL;
         if (retry_expired(&retry))

@@ -1,7 +1,10 @@
 #include "replication/undo.h"
 
+#include "base/interrupt.h"
 #include "base/text.h"
-#include "replication/restore.h"
+#include "replication/restore/by_master.h"
+#include "replication/restore/pause.h"
+#include "replication/restore/swap.h"
 #include "replication/snapshot.h"
 #include "replication/staging.h"
 
@@ -31,6 +34,11 @@ json_t *undo_enable_table(Cluster *cluster, const char *table)
 json_t *undo_roll_back(Cluster *cluster, const char *table, const char *failsafe)
 {
     return on_cluster(cluster, json_pack("{ss ss ss}", "action", "roll_back", "table", table, "name", failsafe));
+}
+
+json_t *undo_settle_swap(Cluster *cluster, const char *table)
+{
+    return on_cluster(cluster, json_pack("{ss ss}", "action", "settle_swap", "table", table));
 }
 
 json_t *undo_delete_snapshot(Cluster *cluster, const char *snapshot)
@@ -85,11 +93,16 @@ static bool switch_on(const Undo *undo, GError **error)
     return admin_do(undo->cluster, ADMIN_SET_SWITCH, json_pack("{ss sb}", "switch", undo->name, "on", true), error);
 }
 
+/* A dead process's request to disable it may still be on its way. */
 static bool enable_table(const Undo *undo, GError **error)
 {
-    const char *state = table_await_settled(undo->cluster, undo->table, cluster_patience(undo->cluster), error);
-    return state && (!text_equal(state, "DISABLED") ||
-                     admin_do(undo->cluster, ADMIN_ENABLE_TABLE, json_pack("{ss}", "table", undo->table), error));
+    return (!undo->stale || interrupt_sleep(G_TIME_SPAN_SECOND / 2, error)) &&
+           pause_open(&(Pause){undo->cluster, undo->table}, error);
+}
+
+static bool settle_swap(const Undo *undo, GError **error)
+{
+    return swap_settle(undo->session, undo->home, undo->cluster, undo->table, error);
 }
 
 /* A table that serves, after its job has died, holds the whole of the old data or the new. It is left to serve. */
@@ -98,7 +111,7 @@ static bool roll_back(const Undo *undo, GError **error)
     const char *state = table_await_settled(undo->cluster, undo->table, cluster_patience(undo->cluster), error);
     if (!state || (undo->stale && !text_equal(state, "DISABLED")))
         return state != NULL;
-    return restore_roll_back(undo->session, undo->home, undo->cluster, undo->table, undo->name,
+    return master_roll_back(undo->session, undo->home, undo->cluster, undo->table, undo->name,
                              undo->stale || undo->served, error);
 }
 
@@ -135,6 +148,7 @@ bool undo_run(Session *session, const Location *home, const json_t *action, bool
         {"switch_on", true, false, true, switch_on},
         {"enable_table", true, true, false, enable_table},
         {"roll_back", true, true, true, roll_back},
+        {"settle_swap", true, true, false, settle_swap},
         {"delete_snapshot", true, false, true, delete_snapshot},
         {"remove_staging", false, true, false, remove_staging},
         {"remove_working_copy", false, false, true, remove_working_copy},

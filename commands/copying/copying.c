@@ -1,12 +1,12 @@
 #include "commands/copying/copying.h"
 
 #include "base/text.h"
+#include "commands/restoring/restoring.h"
 #include "commands/snapshots/snapshots.h"
 #include "commands/units.h"
 #include "replication/copy.h"
 #include "replication/export/export.h"
 #include "replication/export/verify.h"
-#include "replication/restore.h"
 
 static json_t *export_snapshot(Session *session, const json_t *args, GError **error)
 {
@@ -32,14 +32,6 @@ static void render_export(GString *out, G_GNUC_UNUSED const json_t *args, const 
     }
 }
 
-static void render_restore(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
-{
-    g_string_append_printf(out, "Restored %s from %s, and read from its %" G_GINT64_FORMAT " regions.\n",
-                           json_text(result, "table"), json_text(result, "snapshot"), json_int(result, "regions"));
-    if (json_text(result, "failsafe"))
-        g_string_append_printf(out, "The failsafe %s is kept for a day.\n", json_text(result, "failsafe"));
-}
-
 static void render_copy(GString *out, const json_t *args, const json_t *result)
 {
     g_string_append_printf(out, "Copied %s to %s as snapshot %s", json_text(result, "source_table"),
@@ -47,7 +39,7 @@ static void render_copy(GString *out, const json_t *args, const json_t *result)
     append_amounts(out, result);
     snapshot_render_kind(out, result);
     if (json_object_get(result, "regions"))
-        render_restore(out, args, result);
+        restore_render(out, args, result);
 }
 
 static void render_verify(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
@@ -92,9 +84,9 @@ const Command copying_commands[] = {
                    {"keep", PARAM_INT,
                     "How many copied snapshots the target keeps. The default is 1 on a cluster, and all at a location.",
                     .min = 1}),
-            transfer_options, snapshot_options),
+            transfer_options, snapshot_options, restore_options, online_options),
         .example =
-            "copy_table 'orders', TO => 'dr'\ncopy_table 'orders', TO => 'sftp://backup.example/srv/hbase', KEEP => 7",
+            "copy_table 'orders', TO => 'dr', ONLINE => true\ncopy_table 'orders', TO => 'sftp://backup.example/srv/hbase', KEEP => 7",
         .run = copy_run,
         .render = render_copy,
         .asks = true,
@@ -123,20 +115,6 @@ const Command copying_commands[] = {
         .render = render_export,
         .asks = true,
         .takes_java_flags = true,
-    },
-    {
-        .name = "restore_table",
-        .summary = "Restore a table from a snapshot, and bring it back online",
-        .details = "It disables the table, takes a failsafe snapshot, restores, enables, and reads from every region. "
-                   "If anything fails, the table is rolled back.",
-        .params = PARAMS(SNAPSHOT_PARAM),
-        .options = OPTIONS(
-            PARAMS({"as", PARAM_TABLE, "Restore into this table, in place of the snapshot's own.", COMPLETE_TABLE},
-                   {"restore_acl", PARAM_BOOL, "Restore the grants that the snapshot holds."})),
-        .example = "restore_table 'orders-0102'\nrestore_table 'orders-0102', AS => 'orders_check'",
-        .run = restore_table_run,
-        .render = render_restore,
-        .asks = true,
     },
     {
         .name = "verify_snapshot",

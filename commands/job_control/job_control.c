@@ -1,5 +1,6 @@
 #include "commands/command.h"
 #include "commands/units.h"
+#include "replication/guard.h"
 #include "replication/jobs.h"
 
 static json_t *jobs(Session *session, const json_t *args, GError **error)
@@ -58,6 +59,13 @@ const Command job_commands[] = {
         .example = "cancel_job '20270102-010000-123abcd'",
         .run = cancel_job,
         .render = render_cancelled,
+    },
+    {
+        .name = "guard_job",
+        .summary = "Put a table back in service if its job dies; hbsh starts this by itself",
+        .params = PARAMS({"id", PARAM_STRING}, {"silence", PARAM_INT, .min = 1, .max = 86400}),
+        .example = "guard_job '20270102-010000-123abcd', 15",
+        .run = guard_run,
     },
     {
         .name = "jobs",

@@ -3,8 +3,7 @@
 #include "base/text.h"
 #include "commands/units.h"
 #include "replication/catalog.h"
-#include "replication/references.h"
-#include "replication/restore.h"
+#include "replication/restore/restore.h"
 #include "replication/snapshot.h"
 
 void snapshot_render_kind(GString *out, const json_t *result)
@@ -65,15 +64,6 @@ static void render_delete(GString *out, G_GNUC_UNUSED const json_t *args, const 
         g_string_append_printf(out, "Freed %" G_GINT64_FORMAT " files, %s.\n", json_int(result, "files_freed"), size);
 }
 
-static json_t *clone_snapshot(Session *session, const json_t *args, GError **error)
-{
-    Cluster *cluster = session_cluster(session);
-    json_auto_t *result = admin_call(cluster, ADMIN_CLONE_SNAPSHOT, args, error);
-    bool safe = result && (session->plan || references_outlast(session, cluster, json_text(args, "table"),
-                                                               json_text(args, "name"), error));
-    return safe ? json_incref(result) : NULL;
-}
-
 static json_t *snapshot_info(Session *session, const json_t *args, GError **error)
 {
     const Location *location = location_find(session, json_text(args, "at"), error);
@@ -123,7 +113,7 @@ const Command snapshot_commands[] = {
         .params = PARAMS(SNAPSHOT_PARAM, {"table", PARAM_TABLE}),
         .options = OPTIONS(acl_options),
         .example = "clone_snapshot 'orders-0102', 'orders_check'",
-        .run = clone_snapshot,
+        .run = restore_clone_run,
     },
     {
         .name = "delete_snapshot",

@@ -12,27 +12,21 @@
 
 typedef struct {
     Export *export;
-    GByteArray *description, *data;
     char *staging;
 } Commit;
 
-static bool save_in(FileStore *files, const char *directory, const char *name, Bytes contents, gint64 patience,
-                    GError **error)
+/* The list is optional. */
+static bool save_manifest(const Export *export, FileStore *files, const char *directory, const GString *list,
+                          GError **error)
 {
-    g_autofree char *path = g_build_filename(directory, name, NULL);
-    for (Retry retry = retry_within(patience); !file_save(files, path, contents, error);) {
+    g_autofree char *path = g_build_filename(directory, CHECKSUMS_FILE, NULL);
+    Retry retry = retry_within(export_patience(export));
+    while ((list && !file_save(files, path, bytes_of_buffer(list), error)) ||
+           !manifest_write(files, directory, export->manifest, error)) {
         if (!retry_again(&retry, error))
             return false;
     }
     return true;
-}
-
-/* The description goes last, since readers start from it. */
-static bool save_manifest(const Commit *commit, FileStore *files, const char *directory, GError **error)
-{
-    gint64 patience = export_patience(commit->export);
-    return save_in(files, directory, MANIFEST_FILE, bytes_of_array(commit->data), patience, error) &&
-           save_in(files, directory, DESCRIPTION_FILE, bytes_of_array(commit->description), patience, error);
 }
 
 static bool lose(PlanFile *file, GError **error)
@@ -88,12 +82,13 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
 {
     const Export *export = commit->export;
     FileStore *files = export->to->files;
-    g_autoptr(GString) list = checksums_format(export->plan, crc32c_extend(0, bytes_of_array(commit->data)));
+    g_autoptr(GByteArray) data = g_byte_array_new();
+    wire_put_message(data, export->manifest->data);
+    g_autoptr(GString) list = checksums_format(export->plan, crc32c_extend(0, bytes_of_array(data)));
     g_autofree char *published = layout_snapshot_path(export->name);
     FileInfo old = {0};
     if (!file_remove(files, draft, error) ||
-        !save_in(files, draft, CHECKSUMS_FILE, bytes_of_buffer(list), export_patience(export), error) ||
-        !save_manifest(commit, files, draft, error))
+        !save_manifest(export, files, draft, list, error))
         return false;
     if (!export->replaces || !export->to->is_live)
         return true;
@@ -134,18 +129,14 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
 
 bool export_commit(Export *export, Job *job, bool *done, GError **error)
 {
-    g_autoptr(GByteArray) description = g_byte_array_new();
-    g_autoptr(GByteArray) data = g_byte_array_new();
     g_autofree char *staging = staging_directory(export->table);
-    wire_put_message(description, export->manifest->description);
-    wire_put_message(data, export->manifest->data);
-    Commit commit = {export, description, data, staging};
+    Commit commit = {export, staging};
 
     size_t depth = job_undo_depth(job);
     g_autofree char *working_path = NULL;
     FileStore *working = staging_working_copy(export->to, job_id(job), &working_path);
     if (!job_step(job, "commit", export->to->is_live ? undo_remove_working_copy(job_id(job)) : NULL, error) ||
-        (export->to->is_live && !save_manifest(&commit, working, working_path, error)))
+        (export->to->is_live && !save_manifest(export, working, working_path, NULL, error)))
         return false;
     return for_each_file(&commit, place, done, error) &&
            (!*done || for_each_file(&commit, confirm_placed, done, error)) &&

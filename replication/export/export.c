@@ -57,7 +57,7 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
     if (!manifest || !set_expiry(manifest->description, options, error) ||
         (families && !manifest_keep_families(manifest, families, error)))
         return NULL;
-    if (manifest_has_hole(manifest))
+    if (manifest_cover(manifest) == COVER_HOLE)
         return fail_null(error, ERROR_CORRUPT, "The regions of snapshot %s do not cover all keys. Take another.", name);
     const char *as = json_text(options, "as");
     if (as && !text_equal(as, manifest->description->table))
@@ -161,6 +161,11 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     if (export->replaces && export->overwrite && !json_flag(args, "confirmed") &&
         !session_confirm(session, to->cluster, consequence, error))
         return NULL;
+    if (manifest_has_reference(export->manifest))
+        session_notice(session,
+                       "Snapshot %s holds a fresh split or merge, so a table that the stock shell makes from it needs "
+                       "it until compacted. A snapshot taken after major_compact has no such tie.",
+                       export->name);
     if (session->plan)
         return preview(export, error);
 

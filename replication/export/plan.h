@@ -18,6 +18,7 @@ typedef struct {
     PlanState state;
     bool is_live;    /* the target's copy belongs to a table, and so is not ours to touch */
     bool is_started; /* some of it may be staged */
+    const char *host; /* where the target should keep a replica, or NULL */
     char key[];      /* see hfile_search */
 } PlanFile;
 

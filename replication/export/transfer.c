@@ -2,6 +2,7 @@
 #include "base/crc32c.h"
 #include "base/interrupt.h"
 #include "replication/export/export.h"
+#include "replication/locality/locality.h"
 #include "replication/staging.h"
 
 enum { CHUNK_SIZE = 1 << 20, SMALLEST_CHUNK = 64 << 10 };
@@ -94,6 +95,7 @@ static bool send_rest(Attempt *attempt, GError **error)
         (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
     if (!writer)
         return false;
+    file_prefer_host(writer, attempt->file->host);
     FileChunk *chunk = g_async_queue_pop(attempt->transfer->chunks);
     bool sent = pump(attempt, reader, writer, chunk, error);
     g_async_queue_push(attempt->transfer->chunks, chunk);
@@ -171,6 +173,10 @@ bool export_transfer(Export *export, GError **error)
             g_ptr_array_add(missing, file);
     }
     g_ptr_array_sort(missing, compare_largest_first);
+    /* An export needs no master, and the locality command can make up for this. */
+    g_autoptr(GError) unplaced = NULL;
+    if (export->to->cluster && file_store_can(export->to->files, FILE_CAN_LOCATE))
+        locality_choose_hosts(export->to, export->manifest, export->plan, &unplaced);
 
     g_autofree char *directory = staging_directory(export->table);
     g_autoptr(GAsyncQueue) chunks = g_async_queue_new_full(free_chunk);

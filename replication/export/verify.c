@@ -91,7 +91,7 @@ json_t *verify_run(Session *session, const json_t *args, GError **error)
     g_autoptr(Manifest) manifest = location ? manifest_read(location->files, name, error) : NULL;
     if (!manifest)
         return NULL;
-    if (manifest_has_hole(manifest))
+    if (manifest_cover(manifest) == COVER_HOLE)
         return fail_null(error, ERROR_CORRUPT, "The regions of snapshot %s do not cover all keys.", name);
     g_autoptr(Plan) plan = plan_new(manifest);
     if (!plan_fill_sizes(plan, location, error) ||

@@ -34,7 +34,9 @@ json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError *
     g_autofree char *root = hbase_root_url(hbase);
     g_autofree char *working = hbase_working_url(hbase);
     json_t *result = identity_to_json(reply->cluster_status);
-    json_object_update_new(result, json_pack("{ss* ss*}", "root", root, "working_directory", working));
+    g_autofree char *region_size = site_get(hbase->site, "hbase.hregion.max.filesize", "10737418240");
+    json_object_update_new(result, json_pack("{ss* ss* sI}", "root", root, "working_directory", working, "max_filesize",
+                                             (json_int_t)g_ascii_strtoll(region_size, NULL, 10)));
     return result;
 }
 
@@ -124,6 +126,27 @@ json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **
     json_object_set_new(result, "dead_servers", servers_to_json(status->dead_servers, status->n_dead_servers));
     json_object_set_new(result, "in_transition", transitions_to_json(status));
     return result;
+}
+
+/* The live servers that take regions. */
+json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    Pb__ListDecommissionedRegionServersRequest request = PB__LIST_DECOMMISSIONED_REGION_SERVERS_REQUEST__INIT;
+    RpcCall call = {"ListDecommissionedRegionServers", &request,
+                    &pb__list_decommissioned_region_servers_response__descriptor};
+    pb_auto Pb__ListDecommissionedRegionServersResponse *leaving = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    pb_auto Pb__GetClusterStatusResponse *reply =
+        leaving ? get_status(hbase, (Pb__Option[]){PB__OPTION__SERVERS_NAME}, 1, error) : NULL;
+    if (!reply)
+        return NULL;
+    json_auto_t *draining = servers_to_json(leaving->server_name, leaving->n_server_name);
+    json_auto_t *live = servers_to_json(reply->cluster_status->servers_name, reply->cluster_status->n_servers_name);
+    json_t *servers = json_array();
+    json_each (name, live) {
+        if (!json_has_string(draining, json_string_value(name)))
+            json_array_append(servers, name);
+    }
+    return json_pack("{so}", "servers", servers);
 }
 
 json_t *handle_transitions(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)

@@ -4,7 +4,7 @@
 #include "admin/operations.h"
 
 /* cluster_handlers.c */
-Handler handle_cluster, handle_status, handle_transitions, handle_get_switch, handle_set_switch, handle_procedure;
+Handler handle_cluster, handle_status, handle_list_servers, handle_transitions, handle_get_switch, handle_set_switch, handle_procedure;
 json_t *region_load_to_json(const Pb__RegionLoad *load);
 /* Sends a request that has a nonce, and returns {"procedure": ID}. */
 json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error);
@@ -16,6 +16,16 @@ Handler handle_list_namespaces, handle_create_namespace, handle_drop_namespace, 
 
 /* region_handlers.c */
 Handler handle_list_regions, handle_store_files, handle_flush, handle_major_compact;
+
+/* assignment_handlers.c */
+Handler handle_close_regions, handle_open_regions, handle_move_regions, handle_merge_regions, handle_split_region,
+    handle_run_janitor, handle_lock_table, handle_renew_lock;
+
+/* grant_handlers.c */
+Handler handle_list_grants, handle_grant;
+
+/* peer_handlers.c */
+Handler handle_list_peers;
 
 /* row_handlers.c */
 Handler handle_put, handle_get;

@@ -10,6 +10,7 @@
 #define SNAPSHOT {"name", FIELD_SNAPSHOT, true}
 #define SCHEMA {"schema", FIELD_SCHEMA, true}
 #define NONCE {"nonce", FIELD_COUNT}
+#define REGIONS {"regions", FIELD_BYTES_LIST, true}
 #define SOME_REGIONS {"table", FIELD_TABLE}, {"regions", FIELD_BYTES_LIST}, {"server", FIELD_TEXT}, {"family", FIELD_BYTES}
 #define SOME_CELLS {"columns", FIELD_BYTES_LIST}, {"versions", FIELD_COUNT}, {"min_time", FIELD_COUNT}, \
     {"max_time", FIELD_COUNT}, {"attributes", FIELD_MAP}
@@ -17,6 +18,7 @@
 const Operation admin_operations[ADMIN_OPERATION_COUNT] = {
     [ADMIN_CLUSTER] = {"cluster", "GET", "/v1/cluster", EFFECT_READS, handle_cluster, NO_FIELDS},
     [ADMIN_STATUS] = {"status", "GET", "/v1/cluster/status", EFFECT_READS, handle_status, NO_FIELDS},
+    [ADMIN_LIST_SERVERS] = {"list_servers", "GET", "/v1/cluster/servers", EFFECT_READS, handle_list_servers, NO_FIELDS},
     [ADMIN_TRANSITIONS] = {"transitions", "GET", "/v1/cluster/transitions", EFFECT_READS, handle_transitions, NO_FIELDS},
     [ADMIN_GET_SWITCH] = {"get_switch", "GET", "/v1/switches/{switch}", EFFECT_READS, handle_get_switch,
         FIELDS({"switch", FIELD_TEXT, true})},
@@ -61,6 +63,31 @@ const Operation admin_operations[ADMIN_OPERATION_COUNT] = {
         FIELDS(SOME_REGIONS, {"timeout", FIELD_COUNT})},
     [ADMIN_MAJOR_COMPACT] = {"major_compact", "POST", "/v1/compactions", EFFECT_REPEATABLE, handle_major_compact,
         FIELDS(SOME_REGIONS)},
+
+    [ADMIN_CLOSE_REGIONS] = {"close_regions", "POST", "/v1/regions/close", EFFECT_REPEATABLE, handle_close_regions,
+        FIELDS(REGIONS)},
+    [ADMIN_OPEN_REGIONS] = {"open_regions", "POST", "/v1/regions/open", EFFECT_REPEATABLE, handle_open_regions,
+        FIELDS(REGIONS)},
+    [ADMIN_MOVE_REGIONS] = {"move_regions", "POST", "/v1/regions/move", EFFECT_REPEATABLE, handle_move_regions,
+        FIELDS({"moves", FIELD_MAP, true}, {"timeout", FIELD_COUNT})},
+    [ADMIN_MERGE_REGIONS] = {"merge_regions", "POST", "/v1/regions/merge", EFFECT_REPEATABLE, handle_merge_regions,
+        FIELDS(REGIONS, NONCE)},
+    [ADMIN_SPLIT_REGION] = {"split_region", "POST", "/v1/tables/{table}/split", EFFECT_REPEATABLE, handle_split_region,
+        FIELDS(TABLE, {"key", FIELD_BYTES, true}, NONCE)},
+    [ADMIN_RUN_JANITOR] = {"run_janitor", "POST", "/v1/cluster/janitor", EFFECT_REPEATABLE, handle_run_janitor,
+        NO_FIELDS},
+    [ADMIN_LOCK_TABLE] = {"lock_table", "POST", "/v1/tables/{table}/lock", EFFECT_REPEATABLE, handle_lock_table,
+        FIELDS(TABLE, NONCE)},
+    [ADMIN_RENEW_LOCK] = {"renew_lock", "PUT", "/v1/locks/{lock}", EFFECT_REPEATABLE, handle_renew_lock,
+        FIELDS({"lock", FIELD_COUNT, true}, {"keep", FIELD_BOOL, true})},
+
+    [ADMIN_LIST_GRANTS] = {"list_grants", "GET", "/v1/tables/{table}/grants", EFFECT_READS, handle_list_grants,
+        FIELDS(TABLE)},
+    [ADMIN_GRANT] = {"grant", "POST", "/v1/tables/{table}/grants", EFFECT_REPEATABLE, handle_grant,
+        FIELDS(TABLE, {"user", FIELD_BYTES, true}, {"actions", FIELD_TEXT, true}, {"family", FIELD_BYTES},
+               {"qualifier", FIELD_BYTES})},
+    [ADMIN_LIST_PEERS] = {"list_peers", "GET", "/v1/tables/{table}/peers", EFFECT_READS, handle_list_peers,
+        FIELDS(TABLE)},
 
     [ADMIN_PUT] = {"put", "POST", "/v1/tables/{table}/put", EFFECT_REPEATABLE, handle_put,
         FIELDS(TABLE, {"row", FIELD_BYTES, true}, {"column", FIELD_BYTES, true}, {"value", FIELD_BYTES, true},
@@ -149,6 +176,11 @@ static bool check_field(const Field *field, json_t *input, GError **error)
     }
 }
 
+json_int_t operation_new_nonce(void)
+{
+    return (json_int_t)g_random_int() << 31 ^ (g_random_int() | 1);
+}
+
 json_t *operation_prepare(const Operation *operation, const json_t *input, GError **error)
 {
     json_auto_t *copy = input ? json_copy((json_t *)input) : json_object();
@@ -163,6 +195,6 @@ json_t *operation_prepare(const Operation *operation, const json_t *input, GErro
             return NULL;
     }
     if (operation_field(operation, "nonce") && !json_int(copy, "nonce"))
-        json_object_set_new(copy, "nonce", json_integer((json_int_t)g_random_int() << 31 ^ (g_random_int() | 1)));
+        json_object_set_new(copy, "nonce", json_integer(operation_new_nonce()));
     return json_incref(copy);
 }

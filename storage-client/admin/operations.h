@@ -7,6 +7,7 @@
 typedef enum {
     ADMIN_CLUSTER,
     ADMIN_STATUS,
+    ADMIN_LIST_SERVERS,
     ADMIN_TRANSITIONS,
     ADMIN_GET_SWITCH,
     ADMIN_SET_SWITCH,
@@ -28,6 +29,17 @@ typedef enum {
     ADMIN_PROBE_REGIONS,
     ADMIN_FLUSH,
     ADMIN_MAJOR_COMPACT,
+    ADMIN_CLOSE_REGIONS,
+    ADMIN_OPEN_REGIONS,
+    ADMIN_MOVE_REGIONS,
+    ADMIN_MERGE_REGIONS,
+    ADMIN_SPLIT_REGION,
+    ADMIN_RUN_JANITOR,
+    ADMIN_LOCK_TABLE,
+    ADMIN_RENEW_LOCK,
+    ADMIN_LIST_GRANTS,
+    ADMIN_GRANT,
+    ADMIN_LIST_PEERS,
     ADMIN_PUT,
     ADMIN_GET,
     ADMIN_SCAN,
@@ -76,5 +88,6 @@ extern const Operation admin_operations[ADMIN_OPERATION_COUNT];
 
 const Field *operation_field(const Operation *operation, const char *name);
 bool operation_has_body(const Operation *operation);
+json_int_t operation_new_nonce(void);
 /* Returns a checked and completed copy of the input, which may be NULL. */
 json_t *operation_prepare(const Operation *operation, const json_t *input, GError **error);

@@ -17,6 +17,26 @@ static void fetch_loads(HBase *hbase, const Region *region, json_t *loads)
     }
 }
 
+static json_t *replica_to_json(const Region *region)
+{
+    g_autofree char *server = region->server.port ? region_server_name(region) : NULL;
+    return json_pack("{so ss so so sI}", "name", json_escaped(bytes_of_buffer(region->name)), "encoded", region->encoded,
+                     "server", json_valid_string(server), "state", json_valid_string(region->state), "sequence",
+                     (json_int_t)region->sequence);
+}
+
+static json_t *region_to_json(const Region *region)
+{
+    json_t *replicas = region->replicas ? json_array() : NULL;
+    for (guint i = 0; replicas && i < region->replicas->len; i++)
+        json_array_append_new(replicas, replica_to_json(region->replicas->pdata[i]));
+    json_t *result = replica_to_json(region);
+    json_object_update_new(result, json_pack("{sI so so so*}", "id", (json_int_t)region->info->region_id, "start",
+                                             json_escaped(region->info->start_key), "end",
+                                             json_escaped(region->info->end_key), "replicas", replicas));
+    return result;
+}
+
 json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
 {
     const char *table = json_text(input, "table");
@@ -28,26 +48,26 @@ json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
     json_t *list = json_array();
     for (guint i = 0; i < regions->len; i++) {
         const Region *region = regions->pdata[i];
-        g_autofree char *server = region->server.port ? region_server_name(region) : NULL;
-        g_autofree char *name = bytes_escape(bytes_of_buffer(region->name));
+        json_t *item = region_to_json(region);
+        const char *server = json_text(item, "server");
         if (json_flag(input, "loads") && server && g_hash_table_add(asked, g_strdup(server)))
             fetch_loads(hbase, region, loads);
-        json_array_append_new(list, json_pack("{ss ss so so so so sO*}", "name", name, "encoded", region->encoded,
-                                              "start", json_escaped(region->info->start_key), "end",
-                                              json_escaped(region->info->end_key), "server", json_valid_string(server),
-                                              "state", json_valid_string(region->state), "load",
-                                              json_object_get(loads, name)));
+        json_object_set(item, "load", json_object_get(loads, json_text(item, "name")));
+        json_array_append_new(list, item);
     }
     return json_pack("{so}", "regions", list);
 }
 
+/* Each is given as FAMILY/NAME. */
 static void add_files(void *by_region, const Region *region, const void *message)
 {
     const Pb__GetStoreFileResponse *reply = message;
     json_t *names = json_array();
     for (size_t i = 0; i < reply->n_store_file; i++) {
-        g_autofree char *name = g_path_get_basename(reply->store_file[i]);
-        json_array_append_new(names, json_valid_string(name));
+        const char *path = reply->store_file[i];
+        const char *name = strrchr(path, '/');
+        const char *family = name ? g_strrstr_len(path, name - path, "/") : NULL;
+        json_array_append_new(names, json_valid_string(family ? family + 1 : path));
     }
     json_object_set_new(by_region, region->encoded, names);
 }

@@ -2,21 +2,16 @@
 
 #include <string.h>
 
-Bytes rows_copy_bytes(const void *data, size_t length)
-{
-    return (Bytes){length, g_memdup2(data, length)};
-}
-
 Pb__Column *rows_parse_column(const json_t *text)
 {
     g_autoptr(GString) bytes = json_unescaped(text);
     const char *colon = memchr(bytes->str, ':', bytes->len);
     Pb__Column *column = wire_new(&pb__column__descriptor);
-    column->family = rows_copy_bytes(bytes->str, colon ? (size_t)(colon - bytes->str) : bytes->len);
+    column->family = wire_own_bytes((Bytes){colon ? (size_t)(colon - bytes->str) : bytes->len, (guint8 *)bytes->str});
     if (colon) {
         column->n_qualifier = 1;
         column->qualifier = g_new(Bytes, 1);
-        column->qualifier[0] = rows_copy_bytes(colon + 1, bytes->len - column->family.len - 1);
+        column->qualifier[0] = wire_own_bytes((Bytes){bytes->len - column->family.len - 1, (guint8 *)colon + 1});
     }
     return column;
 }
@@ -67,9 +62,9 @@ Pb__NameBytesPair **rows_parse_attributes(const json_t *input, size_t *count)
     json_object_foreach (map, name, value)
         pairs[(*count)++] = new_attribute(name, json_take_bytes(value));
     if (json_flag(input, "raw"))
-        pairs[(*count)++] = new_attribute("_raw_", rows_copy_bytes("\xFF", 1));
+        pairs[(*count)++] = new_attribute("_raw_", wire_own_bytes(bytes_of_string("\xFF")));
     if (json_object_get(input, "ttl"))
-        pairs[(*count)++] = new_attribute("_ttl", rows_copy_bytes(&(gint64){GINT64_TO_BE(json_int(input, "ttl"))}, 8));
+        pairs[(*count)++] = new_attribute("_ttl", wire_own_bytes((Bytes){8, (guint8 *)&(gint64){GINT64_TO_BE(json_int(input, "ttl"))}}));
     return pairs;
 }
 

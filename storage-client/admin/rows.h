@@ -5,7 +5,7 @@
 
 #include "admin/handlers.h"
 
-Bytes rows_copy_bytes(const void *data, size_t length);
+
 
 /* "f" is a whole family, and "f:" its empty qualifier. */
 Pb__Column *rows_parse_column(const json_t *text);

@@ -14,7 +14,7 @@ static Pb__Filter *new_filter(const char *name, const void *settings)
         wire_put_message(packed, settings);
     Pb__Filter *filter = wire_new(&pb__filter__descriptor);
     filter->name = g_strconcat("org.apache.hadoop.hbase.filter.", name, NULL);
-    filter->serialized_filter = rows_copy_bytes(packed->data, packed->len);
+    filter->serialized_filter = wire_own_bytes(bytes_of_array(packed));
     return filter;
 }
 
@@ -41,7 +41,7 @@ typedef struct {
 static void move_start(Pb__Scan *scan, Bytes row, bool include)
 {
     g_free(scan->start_row.data);
-    scan->start_row = rows_copy_bytes(row.data, row.len);
+    scan->start_row = wire_own_bytes(row);
     scan->include_start_row = include;
 }
 
@@ -134,7 +134,7 @@ static void ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Pb__Cell *cons
 static bool probe_region(HBase *hbase, const Region *region, G_GNUC_UNUSED void *context, GError **error)
 {
     pb_auto Pb__Scan *scan = wire_new(&pb__scan__descriptor);
-    scan->start_row = rows_copy_bytes(region->info->start_key.data, region->info->start_key.len);
+    scan->start_row = wire_own_bytes(region->info->start_key);
     scan->cache_blocks = false;
     scan->max_result_size = 1;
     g_auto(Scanner) scanner = {hbase, region->server, region_specifier(region), scan, ignore_row};

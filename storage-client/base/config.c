@@ -183,6 +183,11 @@ void config_free(Config *config)
     g_free(config);
 }
 
+const char *config_path(const Config *config)
+{
+    return config->path;
+}
+
 json_t *config_sections(const Config *config, const char *kind)
 {
     return json_object_get(config->sections, kind);

@@ -12,6 +12,9 @@ Config *config_load(const char *path, GError **error);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
+/* The file that was read, or NULL. */
+const char *config_path(const Config *config);
+
 /* A section is a JSON object, with numbers and booleans typed and paths made absolute. The config owns these. */
 const json_t *config_section(const Config *config, const char *kind, const char *name);
 /* An object that maps each name to its section. */

@@ -28,6 +28,17 @@ void *wire_copy(const void *message)
     return wire_unpack(((const ProtobufCMessage *)message)->descriptor, bytes_of_array(packed));
 }
 
+Bytes wire_own_bytes(Bytes bytes)
+{
+    return (Bytes){bytes.len, g_memdup2(bytes.data, bytes.len)};
+}
+
+void wire_put_u64(GByteArray *out, guint64 value)
+{
+    wire_put_u32(out, (guint32)(value >> 32));
+    wire_put_u32(out, (guint32)value);
+}
+
 void wire_put_u32(GByteArray *out, guint32 value)
 {
     guint32 big = GUINT32_TO_BE(value);

@@ -11,6 +11,14 @@ void wire_free_message(void *message);
 void *wire_new(const ProtobufCMessageDescriptor *type);
 void *wire_copy(const void *message);
 
+/* Adds an item, which the message then owns, to a repeated field. */
+#define wire_append(message, field, item)                                                                              \
+    ((message)->field = g_realloc_n((message)->field, (message)->n_##field + 1, sizeof(void *)),                       \
+     (message)->field[(message)->n_##field++] = (item))
+/* A copy for a message to own. */
+Bytes wire_own_bytes(Bytes bytes);
+
+void wire_put_u64(GByteArray *out, guint64 value);
 void wire_put_u32(GByteArray *out, guint32 value);
 void wire_put_message(GByteArray *out, const void *message);
 /* A varint length, then the message. */

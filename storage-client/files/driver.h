@@ -35,6 +35,10 @@ typedef struct {
     bool (*settle)(FileStore *store, const char *path, GError **error);
     /* With FILE_CAN_CHECKSUM. Clears *known for a file that has no CRC32C on record. */
     bool (*checksum)(FileStore *store, const char *path, guint32 *crc, bool *known, GError **error);
+    /* With FILE_CAN_LOCATE. */
+    bool (*locate)(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
+                   GError **error);
+    void (*prefer_host)(FileWriter *writer, const char *host);
 } FileDriver;
 
 struct FileStore {

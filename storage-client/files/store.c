@@ -182,6 +182,20 @@ bool file_rename(FileStore *store, const char *from, const char *to, FileRenameM
     return true;
 }
 
+bool file_rename_strictly(FileStore *store, const char *from, const char *to, FileRenameMode mode, GError **error)
+{
+    g_autofree char *full_from = absolute(store, from);
+    g_autofree char *full_to = absolute(store, to);
+    return store->driver->rename(store, full_from, full_to, mode, error);
+}
+
+bool file_locate(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
+                 GError **error)
+{
+    g_autofree char *full = absolute(store, path);
+    return store->driver->locate(store, full, visit, context, size, error);
+}
+
 FileReader *file_open(FileStore *store, const char *path, guint64 offset, GError **error)
 {
     g_autofree char *full = absolute(store, path);
@@ -221,6 +235,12 @@ FileWriter *file_append(FileStore *store, const char *path, GError **error)
 {
     g_autofree char *full = absolute(store, path);
     return apply_default_owner(store, full, error) ? store->driver->append(store, full, error) : NULL;
+}
+
+void file_prefer_host(FileWriter *writer, const char *host)
+{
+    if (host && writer->driver->prefer_host)
+        writer->driver->prefer_host(writer, host);
 }
 
 bool file_write(FileWriter *writer, const FileChunk *chunk, GError **error)
@@ -276,10 +296,18 @@ GByteArray *file_load(FileStore *store, const char *path, size_t limit, GError *
     return NULL;
 }
 
-bool file_save(FileStore *store, const char *path, Bytes contents, GError **error)
+bool file_save_near(FileStore *store, const char *path, Bytes contents, const char *host, GError **error)
 {
     g_autoptr(FileWriter) writer = file_create(store, path, error);
+    if (!writer)
+        return false;
     g_auto(FileChunk) chunk = file_chunk_new();
     g_byte_array_append(chunk.data, contents.data, (guint)contents.len);
-    return writer && file_write(writer, &chunk, error) && file_finish(writer, error);
+    file_prefer_host(writer, host);
+    return file_write(writer, &chunk, error) && file_finish(writer, error);
+}
+
+bool file_save(FileStore *store, const char *path, Bytes contents, GError **error)
+{
+    return file_save_near(store, path, contents, NULL, error);
 }

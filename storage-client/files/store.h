@@ -11,6 +11,7 @@ typedef struct FileWriter FileWriter;
 typedef enum {
     FILE_CAN_CHECKSUM = 1 << 0,    /* file_checksum does not have to read the file */
     FILE_CAN_REMOVE_TREE = 1 << 1, /* one call removes a directory and its contents */
+    FILE_CAN_LOCATE = 1 << 2,      /* its bytes lie on hosts that can be asked for, and chosen */
 } FileCapability;
 
 typedef struct {
@@ -83,6 +84,14 @@ typedef enum { FILE_KEEP_EXISTING, FILE_REPLACE } FileRenameMode;
 /* Makes the new parent directories as needed. Only a file can be replaced. */
 bool file_rename(FileStore *store, const char *from, const char *to, FileRenameMode mode, GError **error);
 
+/* The same, but a missing directory is ERROR_NOT_FOUND. */
+bool file_rename_strictly(FileStore *store, const char *from, const char *to, FileRenameMode mode, GError **error);
+
+/* With FILE_CAN_LOCATE: calls `visit` for each replica of each block. Gives the file's size. */
+typedef void (*FileHostVisitor)(void *context, const char *host, guint64 bytes);
+bool file_locate(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
+                 GError **error);
+
 FileReader *file_open(FileStore *store, const char *path, guint64 offset, GError **error);
 /* Fills the chunk with about `size` bytes, or with none at the end of the file. */
 bool file_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error);
@@ -94,6 +103,8 @@ FileWriter *file_create(FileStore *store, const char *path, GError **error);
 /* Closes a file that a dead writer left open, so that it can be read and appended to. */
 bool file_settle(FileStore *store, const char *path, GError **error);
 FileWriter *file_append(FileStore *store, const char *path, GError **error);
+/* Asks for a replica on this host of what is written from now on. NULL, or a store with no hosts, does nothing. */
+void file_prefer_host(FileWriter *writer, const char *host);
 bool file_write(FileWriter *writer, const FileChunk *chunk, GError **error);
 /* Returns once the store holds every byte. Without it, closing leaves some prefix of what was written. */
 bool file_finish(FileWriter *writer, GError **error);
@@ -108,3 +119,4 @@ bool file_checksum_deep(FileStore *store, const char *path, guint32 *crc, GError
 /* Reads a whole file, refusing one above the limit. */
 GByteArray *file_load(FileStore *store, const char *path, size_t limit, GError **error);
 bool file_save(FileStore *store, const char *path, Bytes contents, GError **error);
+bool file_save_near(FileStore *store, const char *path, Bytes contents, const char *host, GError **error);

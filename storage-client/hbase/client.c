@@ -98,11 +98,16 @@ bool attempts_again(Attempts *attempts, bool has_connected, GError **error)
 
 void *hbase_call_master(HBase *hbase, const RpcCall *call, Effect effect, GError **error)
 {
+    return hbase_call_master_for(hbase, SERVICE_MASTER, call, effect, error);
+}
+
+void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error)
+{
     Attempts attempts = {retry_within(hbase->timeout_seconds), effect};
     do {
         if (!hbase->master.port && !discover_master(hbase, error))
             continue;
-        void *reply = hbase_call(hbase, &hbase->master, SERVICE_MASTER, call, error);
+        void *reply = hbase_call(hbase, &hbase->master, service, call, error);
         if (reply)
             return reply;
         if (error_traits(*error)->passing)

@@ -51,6 +51,8 @@ bool attempts_again(Attempts *attempts, bool has_connected, GError **error);
 
 /* Finds the active master, and follows it through a restart. The caller frees the reply. */
 void *hbase_call_master(HBase *hbase, const RpcCall *call, Effect effect, GError **error);
+/* The same, for its other services. */
+void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error);
 
 /* ENABLED, DISABLED, ENABLING, DISABLING or ABSENT. */
 const char *hbase_table_state(HBase *hbase, const char *table, GError **error);

@@ -1,63 +1,68 @@
 #include "hbase/dependents.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
+
+enum { WORKERS = 16 };
 
 typedef struct {
     FileStore *root;
+    GHashTable *hfiles, *families; /* the names behind the snapshot's references, and their stores' */
     const char *table;
-    GHashTable *listed; /* the store directories seen so far */
-    GHashTable *hfiles; /* the names behind the snapshot's references */
-    bool depends;
-    GError *error;
+    const GPtrArray *regions;
+    int depends;
 } Search;
 
-static void note_hfile(void *hfiles, const ManifestEntry *entry)
+static void note_reference(void *context, const ManifestEntry *entry)
 {
-    if (entry->name->parent)
-        g_hash_table_add(hfiles, g_strdup(entry->name->hfile));
+    const Search *search = context;
+    if (!entry->name->parent)
+        return;
+    g_hash_table_add(search->hfiles, g_strdup(entry->name->hfile));
+    g_hash_table_add(search->families, g_strdup(entry->family));
 }
 
-/* A restored region keeps its start key and id, and cannot split or merge while it holds references. */
-static void look_in_store(void *context, const ManifestEntry *entry)
+static bool look_in_region(void *context, size_t index, GError **error)
 {
     Search *search = context;
-    if (!entry->name->parent || search->depends || search->error)
-        return;
-    Pb__TableName table = name_split_table(search->table);
-    Pb__RegionInfo region = *entry->region;
-    region.table_name = &table;
-    char encoded[ENCODED_NAME_LENGTH + 1];
-    name_encode_region(&region, encoded);
-    g_autofree char *table_path = layout_table_path(search->table);
-    g_autofree char *path = g_build_filename(LIVE_DIRECTORY, table_path, encoded, entry->family, NULL);
-    if (!g_hash_table_add(search->listed, g_strdup(path)))
-        return;
-    g_autoptr(GPtrArray) files = file_list(search->root, path, &search->error);
-    for (guint i = 0; files && i < files->len; i++) {
-        g_autoptr(GError) ignored = NULL;
-        g_auto(StoreFileName) name = {0};
-        search->depends |= store_file_name_parse(((FileEntry *)files->pdata[i])->name, &name, &ignored) && name.table &&
-                           name.parent && g_hash_table_contains(search->hfiles, name.hfile);
+    const char *region = ((FileEntry *)search->regions->pdata[index])->name;
+    GHashTableIter families;
+    g_hash_table_iter_init(&families, search->families);
+    for (void *family; name_is_encoded_region(region) && g_hash_table_iter_next(&families, &family, NULL);) {
+        g_autofree char *path = layout_region_path(search->table, region, family);
+        g_autoptr(GPtrArray) files = file_list(search->root, path, error);
+        for (guint i = 0; files && i < files->len; i++) {
+            g_autoptr(GError) ignored = NULL;
+            g_auto(StoreFileName) name = {0};
+            if (store_file_name_parse(((FileEntry *)files->pdata[i])->name, &name, &ignored) && name.table &&
+                name.parent && g_hash_table_contains(search->hfiles, name.hfile))
+                g_atomic_int_set(&search->depends, 1);
+        }
+        if (!files)
+            return false;
     }
+    return true;
 }
 
-static bool search_namespace(Search search, const Manifest *manifest, const char *space, json_t *found, GError **error)
+/* A restored region may have any name, so every one is looked at. */
+static bool search_namespace(Search search, const char *space, json_t *found, GError **error)
 {
     g_autofree char *path = g_build_filename(LIVE_DIRECTORY, space, NULL);
     g_autoptr(GPtrArray) tables = file_list(search.root, path, error);
-    for (guint i = 0; tables && i < tables->len && !search.error; i++) {
-        g_autofree char *table = g_strconcat(space, ":", ((FileEntry *)tables->pdata[i])->name, NULL);
-        g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; tables && i < tables->len; i++) {
+        const char *name = ((FileEntry *)tables->pdata[i])->name;
+        g_autofree char *table = g_strconcat(space, ":", name, NULL);
+        g_autofree char *directory = g_build_filename(path, name, NULL);
+        g_autoptr(GPtrArray) regions = file_list(search.root, directory, error);
         search.table = name_normal_table(table);
-        search.listed = listed;
-        search.depends = false;
-        manifest_visit(manifest, look_in_store, &search);
+        search.regions = regions;
+        search.depends = 0;
+        if (!regions || !parallel_run(&(Parallel){regions->len, WORKERS, look_in_region, NULL, &search}, error))
+            return false;
         if (search.depends)
             json_array_append_new(found, json_valid_string(search.table));
     }
-    if (search.error)
-        g_propagate_error(error, search.error);
-    return !*error;
+    return tables != NULL;
 }
 
 static void drop_hfile(void *hfiles, const ManifestEntry *entry)
@@ -80,15 +85,14 @@ static bool drop_those_kept_elsewhere(FileStore *root, const char *own, GHashTab
     return entries != NULL;
 }
 
-static json_t *find_holders(FileStore *root, const Manifest *manifest, GHashTable *hfiles, GError **error)
+static json_t *find_holders(const Search *search, GError **error)
 {
     g_autoptr(GPtrArray) spaces =
-        g_hash_table_size(hfiles) ? file_list(root, LIVE_DIRECTORY, error) : g_ptr_array_new();
+        g_hash_table_size(search->hfiles) ? file_list(search->root, LIVE_DIRECTORY, error) : g_ptr_array_new();
     json_auto_t *found = json_array();
     for (guint i = 0; spaces && i < spaces->len; i++) {
         const char *space = ((FileEntry *)spaces->pdata[i])->name;
-        if (!text_equal(space, "hbase") &&
-            !search_namespace((Search){.root = root, .hfiles = hfiles}, manifest, space, found, error))
+        if (!text_equal(space, "hbase") && !search_namespace(*search, space, found, error))
             return NULL;
     }
     return spaces ? json_incref(found) : NULL;
@@ -97,14 +101,15 @@ static json_t *find_holders(FileStore *root, const Manifest *manifest, GHashTabl
 json_t *dependents_find(FileStore *root, const Manifest *manifest, GError **error)
 {
     g_autoptr(GHashTable) hfiles = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    manifest_visit(manifest, note_hfile, hfiles);
-    json_auto_t *holders = find_holders(root, manifest, hfiles, error);
+    g_autoptr(GHashTable) families = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Search search = {root, hfiles, families};
+    manifest_visit(manifest, note_reference, &search);
+    json_auto_t *holders = find_holders(&search, error);
     if (json_array_size(holders) == 0)
         return json_incref(holders);
     /* Reading every other manifest is slow, and so is left until it can matter. */
-    return drop_those_kept_elsewhere(root, manifest->description->name, hfiles, error)
-               ? find_holders(root, manifest, hfiles, error)
-               : NULL;
+    return drop_those_kept_elsewhere(root, manifest->description->name, hfiles, error) ? find_holders(&search, error)
+                                                                                       : NULL;
 }
 
 bool dependents_check_none(const json_t *tables, const char *snapshot, GError **error)

@@ -1,31 +1,15 @@
 #include "hbase/filelist.h"
 
-#include "base/parallel.h"
-#include "base/text.h"
-#include "hbase/layout.h"
+#include "hbase/schema.h"
 
 #include <isa-l/crc.h>
 
-enum { WORKERS = 8 };
+enum { MAX_LIST_SIZE = 16 << 20 };
 
-static bool names_tracker(const json_t *holder)
+bool filelist_is_used(const json_t *schema, const json_t *family)
 {
-    static const char *const maps[] = {"attributes", "configuration"};
-    for (size_t i = 0; i < G_N_ELEMENTS(maps); i++) {
-        const char *tracker = json_text(json_object_get(holder, maps[i]), "hbase.store.file-tracker.impl");
-        if (tracker && g_ascii_strcasecmp(tracker, "DEFAULT") != 0)
-            return true;
-    }
-    return false;
-}
-
-bool filelist_is_used(const json_t *schema)
-{
-    json_each (family, json_object_get(schema, "families")) {
-        if (names_tracker(family))
-            return true;
-    }
-    return names_tracker(schema);
+    const json_t *holder = schema_setting(family, TRACKER_SETTING) ? family : schema;
+    return schema_setting(holder, TRACKER_SETTING) && !schema_setting_is(holder, TRACKER_SETTING, "DEFAULT");
 }
 
 /* A length, the message, and its CRC32. */
@@ -51,54 +35,50 @@ static GByteArray *format_list(const GPtrArray *files, guint64 time)
     return out;
 }
 
-/* Of the lists called f1.N and f2.N, HBase reads those with the highest N, and deletes the rest. */
-static bool rewrite_store(FileStore *root, const char *store, GError **error)
+static Pb__StoreFileList *parse_list(Bytes bytes)
+{
+    WireReader reader = {.rest = bytes};
+    Bytes message = wire_get_bytes(&reader, wire_get_u32(&reader));
+    guint32 crc = wire_get_u32(&reader);
+    return !reader.failed && crc == crc32_gzip_refl(0, message.data, message.len)
+               ? wire_unpack(&pb__store_file_list__descriptor, message)
+               : NULL;
+}
+
+/* Of the whole lists, which are called f1.N and f2.N, the later of those with the highest N counts. */
+Pb__StoreFileList *filelist_read(FileStore *root, const char *store, GError **error)
 {
     g_autofree char *directory = g_build_filename(store, ".filelist", NULL);
+    g_autoptr(GPtrArray) entries = file_list(root, directory, error);
+    pb_auto Pb__StoreFileList *best = NULL;
+    guint64 best_number = 0;
+    for (guint i = 0; entries && i < entries->len; i++) {
+        const char *name = ((FileEntry *)entries->pdata[i])->name;
+        guint64 number = strchr(name, '.') ? g_ascii_strtoull(strchr(name, '.') + 1, NULL, 10) : 0;
+        g_autofree char *path = g_build_filename(directory, name, NULL);
+        g_autoptr(GByteArray) bytes = name[0] == 'f' ? file_load(root, path, MAX_LIST_SIZE, error) : NULL;
+        /* One that has gone, or is still open, is being replaced or was left by a crash. */
+        if (*error && !error_forgive(error, ERROR_NOT_FOUND) && !error_forgive(error, ERROR_BUSY))
+            return NULL;
+        pb_auto Pb__StoreFileList *list = bytes ? parse_list(bytes_of_array(bytes)) : NULL;
+        if (list && (!best || number > best_number || (number == best_number && list->timestamp > best->timestamp))) {
+            wire_free_message(best);
+            best = g_steal_pointer(&list);
+            best_number = number;
+        }
+    }
+    if (entries && !best)
+        error_set(error, ERROR_NOT_FOUND, "The store %s has no list of its files.", store);
+    return g_steal_pointer(&best);
+}
+
+bool filelist_write(FileStore *root, const char *store, GError **error)
+{
     g_autoptr(GPtrArray) files = file_list(root, store, error);
-    g_autoptr(GPtrArray) lists = files ? file_list(root, directory, error) : NULL;
-    if (!lists)
+    if (!files)
         return false;
-    guint64 number = (guint64)g_get_real_time() / 1000;
-    for (guint i = 0; i < lists->len; i++) {
-        const char *dot = strchr(((FileEntry *)lists->pdata[i])->name, '.');
-        number = MAX(number, dot ? g_ascii_strtoull(dot + 1, NULL, 10) + 1 : 0);
-    }
-    g_autoptr(GByteArray) list = format_list(files, number);
-    g_autofree char *path = g_strdup_printf("%s/f1.%" G_GUINT64_FORMAT, directory, number);
+    guint64 now = (guint64)g_get_real_time() / 1000;
+    g_autoptr(GByteArray) list = format_list(files, now);
+    g_autofree char *path = g_strdup_printf("%s/.filelist/f1.%" G_GUINT64_FORMAT, store, now);
     return file_save(root, path, bytes_of_array(list), error);
-}
-
-typedef struct {
-    FileStore *root;
-    const char *directory;
-    const GPtrArray *regions;
-} Table;
-
-static bool rewrite_region(void *context, size_t index, GError **error)
-{
-    const Table *table = context;
-    const char *name = ((FileEntry *)table->regions->pdata[index])->name;
-    if (!name_is_encoded_region(name))
-        return true;
-    g_autofree char *region = g_build_filename(table->directory, name, NULL);
-    g_autoptr(GPtrArray) families = file_list(table->root, region, error);
-    for (guint i = 0; families && i < families->len; i++) {
-        const FileEntry *family = families->pdata[i];
-        g_autoptr(GError) not_a_family = NULL;
-        g_autofree char *store = g_build_filename(region, family->name, NULL);
-        if (family->info.is_directory && name_check_family(bytes_of_string(family->name), &not_a_family) &&
-            !rewrite_store(table->root, store, error))
-            return false;
-    }
-    return families != NULL;
-}
-
-bool filelist_rewrite(FileStore *root, const char *table, GError **error)
-{
-    g_autofree char *table_path = layout_table_path(table);
-    g_autofree char *directory = g_build_filename(LIVE_DIRECTORY, table_path, NULL);
-    g_autoptr(GPtrArray) regions = file_list(root, directory, error);
-    Table context = {root, directory, regions};
-    return regions && parallel_run(&(Parallel){regions->len, WORKERS, rewrite_region, NULL, &context}, error);
 }

@@ -1,12 +1,16 @@
-/* Under the FILE store tracker, a store is the files that its .filelist names. When only the table's schema asks
- * for that tracker, HBase restores a snapshot over the table without rewriting those lists, and so the table goes
- * on serving its old files, or fails to open. */
+/* Under the FILE store tracker, a store is the files that its .filelist names, whatever else its directory holds. */
 #pragma once
 
 #include "files/store.h"
+#include "hbase/names.h"
 
-/* Whether the table or one of its families chooses a tracker. Takes a schema as in hbase/schema.h. */
-bool filelist_is_used(const json_t *schema);
+#define TRACKER_SETTING "hbase.store.file-tracker.impl"
 
-/* Makes each store's list name the files in its directory. The table must be disabled, and freshly restored. */
-bool filelist_rewrite(FileStore *root, const char *table, GError **error);
+/* Takes a schema as in hbase/schema.h, and one of its families. */
+bool filelist_is_used(const json_t *schema, const json_t *family);
+
+/* The list that HBase would read for the store, or ERROR_NOT_FOUND. The caller frees it. */
+Pb__StoreFileList *filelist_read(FileStore *root, const char *store, GError **error);
+
+/* Gives a store that has no list one that names the files in its directory. */
+bool filelist_write(FileStore *root, const char *store, GError **error);

@@ -7,6 +7,12 @@ char *layout_table_path(const char *table)
     return g_strdelimit(strchr(table, ':') ? g_strdup(table) : g_strconcat("default/", table, NULL), ":", '/');
 }
 
+char *layout_region_path(const char *table, const char *region, const char *family)
+{
+    g_autofree char *table_path = layout_table_path(table);
+    return g_build_filename(LIVE_DIRECTORY, table_path, region, family, NULL);
+}
+
 char *layout_snapshot_path(const char *snapshot)
 {
     return g_build_filename(SNAPSHOTS_DIRECTORY, snapshot, NULL);
@@ -51,6 +57,25 @@ bool store_file_name_parse(const char *text, StoreFileName *name, GError **error
 char *store_file_link_name(const char *table, const char *region, const char *hfile)
 {
     return g_strdelimit(g_strdup_printf("%s=%s-%s", table, region, hfile), ":", '=');
+}
+
+void store_file_find_home(const StoreFileName *name, const char **table, const char **region)
+{
+    *table = name->table ? name->table : *table;
+    *region = name->parent ? name->parent : *region;
+    *region = name->region ? name->region : *region;
+}
+
+char *hfile_key(const char *table, const char *region, const char *family, const char *hfile)
+{
+    g_autofree char *table_path = layout_table_path(table);
+    return g_build_filename(table_path, region, family, hfile, NULL);
+}
+
+char *hfile_links_path(const char *key)
+{
+    const char *hfile = strrchr(key, '/') + 1;
+    return g_strdup_printf(ARCHIVE_DIRECTORY "/%.*s.links-%s", (int)(hfile - key), key, hfile);
 }
 
 bool hfile_search(const char *key, bool (*use)(void *context, const char *path, GError **error), void *context,

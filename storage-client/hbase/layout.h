@@ -14,6 +14,8 @@
 
 /* NAMESPACE/TABLE */
 char *layout_table_path(const char *table);
+/* The directory of a region that is in use, or with a family, of its store. */
+char *layout_region_path(const char *table, const char *region, const char *family);
 char *layout_snapshot_path(const char *snapshot);
 
 /* A name in a store: HFILE, the link [NAMESPACE=]TABLE=REGION-HFILE, or either of them followed by .PARENT, which
@@ -29,10 +31,16 @@ bool store_file_name_parse(const char *text, StoreFileName *name, GError **error
 void store_file_name_clear(StoreFileName *name);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(StoreFileName, store_file_name_clear)
 char *store_file_link_name(const char *table, const char *region, const char *hfile);
+/* Takes the table and region that hold the name, and gives those that hold the real file. */
+void store_file_find_home(const StoreFileName *name, const char **table, const char **region);
 
 /* An HFile is known by its key, NAMESPACE/TABLE/REGION/FAMILY/HFILE, which is its path below any of the
- * directories that it may lie in. This calls `use` with each such path, in the order that a file moves through
- * them, until it gives anything but ERROR_NOT_FOUND. */
+ * directories that it may lie in. */
+char *hfile_key(const char *table, const char *region, const char *family, const char *hfile);
+/* The directory whose files tell the cleaner which links there are to an HFile. */
+char *hfile_links_path(const char *key);
+/* Calls `use` with each path of a key, in the order that a file moves through them, until it gives anything but
+ * ERROR_NOT_FOUND. */
 bool hfile_search(const char *key, bool (*use)(void *context, const char *path, GError **error), void *context,
                   GError **error);
 

@@ -5,8 +5,6 @@
 
 enum { MAX_DESCRIPTION_SIZE = 16 << 20, MAX_MANIFEST_SIZE = 512 << 20 };
 
-typedef Pb__SnapshotRegionManifest__FamilyFiles FamilyFiles;
-
 static bool damaged(GError **error, const char *snapshot, const char *part)
 {
     g_autofree char *cause = g_strdup(*error ? (*error)->message : "It cannot be decoded.");
@@ -31,7 +29,7 @@ Pb__SnapshotDescription *manifest_read_description(FileStore *store, const char 
     return NULL;
 }
 
-static bool check_family(const FamilyFiles *family, GError **error)
+static bool check_family(const ManifestStore *family, GError **error)
 {
     for (size_t i = 0; i < family->n_store_files; i++) {
         g_auto(StoreFileName) name = {0};
@@ -82,6 +80,26 @@ Manifest *manifest_read(FileStore *store, const char *snapshot, GError **error)
     return manifest_read_directory(store, directory, error);
 }
 
+static bool write_message(FileStore *store, const char *directory, const char *name, const void *message, GError **error)
+{
+    g_autofree char *path = g_build_filename(directory, name, NULL);
+    g_autoptr(GByteArray) bytes = g_byte_array_new();
+    wire_put_message(bytes, message);
+    return file_save(store, path, bytes_of_array(bytes), error);
+}
+
+bool manifest_write(FileStore *store, const char *directory, const Manifest *manifest, GError **error)
+{
+    return write_message(store, directory, MANIFEST_FILE, manifest->data, error) &&
+           write_message(store, directory, DESCRIPTION_FILE, manifest->description, error);
+}
+
+Manifest *manifest_copy(const Manifest *manifest)
+{
+    Manifest copy = {wire_copy(manifest->description), wire_copy(manifest->data), manifest->stored_crc};
+    return g_memdup2(&copy, sizeof copy);
+}
+
 void manifest_free(Manifest *manifest)
 {
     wire_free_message(manifest->description);
@@ -101,8 +119,7 @@ json_t *manifest_describe(const Pb__SnapshotDescription *description)
                      expires ? json_integer(created + description->ttl * 1000) : NULL);
 }
 
-static void visit_family(ManifestEntry of_region, const FamilyFiles *files,
-                         void (*visit)(void *context, const ManifestEntry *entry), void *context)
+static void visit_family(ManifestEntry of_region, ManifestStore *files, ManifestVisitor visit, void *context)
 {
     g_autofree char *family = bytes_to_string(files->family_name);
     for (size_t i = 0; i < files->n_store_files; i++) {
@@ -110,61 +127,89 @@ static void visit_family(ManifestEntry of_region, const FamilyFiles *files,
         g_auto(StoreFileName) name = {0};
         store_file_name_parse(files->store_files[i]->name, &name, &never);
         ManifestEntry entry = of_region;
-        entry.table = name.table ? name.table : entry.table;
-        entry.home = name.parent ? name.parent : entry.home;
-        entry.home = name.region ? name.region : entry.home;
-        g_autofree char *table_path = layout_table_path(entry.table);
-        g_autofree char *key = g_build_filename(table_path, entry.home, family, name.hfile, NULL);
+        store_file_find_home(&name, &entry.table, &entry.home);
+        g_autofree char *key = hfile_key(entry.table, entry.home, family, name.hfile);
         entry.family = family;
         entry.name = &name;
         entry.key = key;
+        entry.store = files;
         entry.entry = files->store_files[i];
         visit(context, &entry);
     }
 }
 
-void manifest_visit(const Manifest *manifest, void (*visit)(void *context, const ManifestEntry *entry), void *context)
+void manifest_visit_region(const Manifest *manifest, const ManifestRegion *region, ManifestVisitor visit, void *context)
 {
-    for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
-        const Pb__SnapshotRegionManifest *region = manifest->data->region_manifests[i];
-        char encoded[ENCODED_NAME_LENGTH + 1];
-        name_encode_region(region->region_info, encoded);
-        ManifestEntry entry = {
-            .region = region->region_info,
-            .table = name_normal_table(manifest->description->table),
-            .home = encoded,
-        };
-        for (size_t j = 0; j < region->n_family_files; j++)
-            visit_family(entry, region->family_files[j], visit, context);
-    }
+    char encoded[ENCODED_NAME_LENGTH + 1];
+    name_encode_region(region->region_info, encoded);
+    ManifestEntry entry = {
+        .region = region->region_info,
+        .encoded = encoded,
+        .table = name_normal_table(manifest->description->table),
+        .home = encoded,
+    };
+    for (size_t i = 0; i < region->n_family_files; i++)
+        visit_family(entry, region->family_files[i], visit, context);
+}
+
+void manifest_visit(const Manifest *manifest, ManifestVisitor visit, void *context)
+{
+    for (size_t i = 0; i < manifest->data->n_region_manifests; i++)
+        manifest_visit_region(manifest, manifest->data->region_manifests[i], visit, context);
+}
+
+bool manifest_region_is_mob(const Pb__RegionInfo *region)
+{
+    return region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(MOB_REGION_START)) == 0;
 }
 
 static int compare_starts(const void *a, const void *b)
 {
-    return bytes_compare((*(Pb__RegionInfo *const *)a)->start_key, (*(Pb__RegionInfo *const *)b)->start_key);
+    return bytes_compare((*(ManifestRegion *const *)a)->region_info->start_key,
+                         (*(ManifestRegion *const *)b)->region_info->start_key);
 }
 
-bool manifest_has_hole(const Manifest *manifest)
+GPtrArray *manifest_serving_regions(const Manifest *manifest)
 {
-    g_autoptr(GPtrArray) serving = g_ptr_array_new();
+    GPtrArray *serving = g_ptr_array_new();
     for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
-        Pb__RegionInfo *region = manifest->data->region_manifests[i]->region_info;
-        bool is_mob =
-            region->region_id == 0 && bytes_compare(region->start_key, bytes_of_string(MOB_REGION_START)) == 0;
-        if (!is_mob && !region->split && !region->offline)
+        ManifestRegion *region = manifest->data->region_manifests[i];
+        const Pb__RegionInfo *info = region->region_info;
+        if (!manifest_region_is_mob(info) && !info->split && !info->offline)
             g_ptr_array_add(serving, region);
     }
     g_ptr_array_sort(serving, compare_starts);
+    return serving;
+}
+
+ManifestCover manifest_cover(const Manifest *manifest)
+{
+    g_autoptr(GPtrArray) serving = manifest_serving_regions(manifest);
     Bytes covered = {0};
+    bool overlaps = false;
     for (guint i = 0; i < serving->len; i++) {
-        const Pb__RegionInfo *region = serving->pdata[i];
-        if (bytes_compare(region->start_key, covered) > 0)
-            return true;
+        const Pb__RegionInfo *region = ((ManifestRegion *)serving->pdata[i])->region_info;
+        int order = bytes_compare(region->start_key, covered);
+        if (order > 0)
+            return COVER_HOLE;
+        overlaps |= order < 0;
         if (region->end_key.len == 0)
-            return false;
+            return overlaps || i + 1 < serving->len ? COVER_OVERLAP : COVER_EXACT;
         covered = bytes_compare(region->end_key, covered) > 0 ? region->end_key : covered;
     }
-    return true;
+    return COVER_HOLE;
+}
+
+static void note_reference(void *found, const ManifestEntry *entry)
+{
+    *(bool *)found |= entry->name->parent != NULL;
+}
+
+bool manifest_has_reference(const Manifest *manifest)
+{
+    bool found = false;
+    manifest_visit(manifest, note_reference, &found);
+    return found;
 }
 
 /* Such a file's name ends in '_' and the name of the region that wrote it. */
@@ -179,89 +224,4 @@ bool manifest_has_mob_link(const Manifest *manifest)
     bool found = false;
     manifest_visit(manifest, note_mob_link, &found);
     return found;
-}
-
-static void replace_text(char **field, char *text)
-{
-    g_free(*field);
-    *field = text;
-}
-
-static void replace_table(Pb__TableName **field, const Pb__TableName *table)
-{
-    wire_free_message(*field);
-    *field = wire_copy(table);
-}
-
-void manifest_set_name(Manifest *manifest, const char *snapshot)
-{
-    replace_text(&manifest->description->name, g_strdup(snapshot));
-}
-
-/* `renamed` maps each region's encoded name to its new one. A parent that has been merged away keeps its name. */
-static void make_link(void *renamed, const ManifestEntry *entry)
-{
-    g_autofree char *link = store_file_link_name(entry->table, entry->home, entry->name->hfile);
-    const char *parent = entry->name->parent;
-    if (parent && g_hash_table_contains(renamed, parent))
-        parent = g_hash_table_lookup(renamed, parent);
-    replace_text(&entry->entry->name, g_strjoin(".", link, parent, NULL));
-}
-
-void manifest_set_table(Manifest *manifest, const char *table)
-{
-    Pb__TableName name = name_split_table(table);
-    Pb__SnapshotDataManifest *data = manifest->data;
-    g_autoptr(GHashTable) renamed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    for (size_t i = 0; i < data->n_region_manifests; i++) {
-        Pb__RegionInfo region = *data->region_manifests[i]->region_info;
-        char *before = g_malloc(ENCODED_NAME_LENGTH + 1);
-        char *after = g_malloc(ENCODED_NAME_LENGTH + 1);
-        name_encode_region(&region, before);
-        region.table_name = &name;
-        name_encode_region(&region, after);
-        g_hash_table_insert(renamed, before, after);
-    }
-    manifest_visit(manifest, make_link, renamed);
-    for (size_t i = 0; i < data->n_region_manifests; i++)
-        replace_table(&data->region_manifests[i]->region_info->table_name, &name);
-    replace_table(&data->table_schema->table_name, &name);
-    replace_text(&manifest->description->table, g_strdup(table));
-}
-
-/* Drops the messages whose name, found at the offset, is not among the families. */
-static void keep_named(void **messages, size_t *count, size_t name_offset, const json_t *families)
-{
-    size_t kept = 0;
-    for (size_t i = 0; i < *count; i++) {
-        g_autofree char *name = bytes_escape(G_STRUCT_MEMBER(Bytes, messages[i], name_offset));
-        if (json_has_string(families, name))
-            messages[kept++] = messages[i];
-        else
-            wire_free_message(messages[i]);
-    }
-    *count = kept;
-}
-
-bool manifest_keep_families(Manifest *manifest, const json_t *families, GError **error)
-{
-    Pb__TableSchema *schema = manifest->data->table_schema;
-    json_auto_t *present = json_array();
-    for (size_t i = 0; i < schema->n_column_families; i++)
-        json_array_append_new(present, json_escaped(schema->column_families[i]->name));
-    if (json_array_size(families) == 0)
-        return fail(error, ERROR_USAGE, "FAMILIES names no column family.");
-    json_each (family, families) {
-        if (!json_has_string(present, json_string_value(family)))
-            return fail(error, ERROR_USAGE, "Table %s has no column family '%s'.", manifest->description->table,
-                        json_string_value(family));
-    }
-    keep_named((void **)schema->column_families, &schema->n_column_families, offsetof(Pb__ColumnFamilySchema, name),
-               families);
-    for (size_t i = 0; i < manifest->data->n_region_manifests; i++) {
-        Pb__SnapshotRegionManifest *region = manifest->data->region_manifests[i];
-        keep_named((void **)region->family_files, &region->n_family_files, offsetof(FamilyFiles, family_name),
-                   families);
-    }
-    return true;
 }

@@ -6,6 +6,7 @@
 
 void region_free(Region *region)
 {
+    g_clear_pointer(&region->replicas, g_ptr_array_unref);
     wire_free_message(region->info);
     g_string_free(region->name, TRUE);
     g_free(region);
@@ -39,17 +40,42 @@ static Region *meta_region(HBase *hbase, GError **error)
     return region;
 }
 
-static void read_column(Region *region, const Pb__Cell *cell)
+/* A replica's columns have its number at their end, as in state_0001. They sort after "regioninfo". */
+static Region *owner_of_column(Region *primary, char *column)
+{
+    enum { MAX_REPLICAS = 64 };
+    char *suffix = strchr(column, '_');
+    guint64 id;
+    if (!suffix || !primary->info || !g_ascii_string_to_unsigned(suffix + 1, 16, 1, MAX_REPLICAS, &id, NULL))
+        return primary;
+    *suffix = '\0';
+    if (!primary->replicas)
+        primary->replicas = g_ptr_array_new_with_free_func((GDestroyNotify)region_free);
+    while (primary->replicas->len < id) {
+        Region *replica = g_new0(Region, 1);
+        replica->info = wire_copy(primary->info);
+        replica->info->replica_id = (int)primary->replicas->len + 1;
+        replica->name = name_of_region(replica->info);
+        name_encode_region(replica->info, replica->encoded);
+        g_ptr_array_add(primary->replicas, replica);
+    }
+    return primary->replicas->pdata[id - 1];
+}
+
+static void read_column(Region *primary, const Pb__Cell *cell)
 {
     g_autofree char *column = bytes_to_string(cell->qualifier);
     g_autofree char *text = bytes_to_string(cell->value);
     g_autoptr(GError) ignored = NULL;
+    Region *region = owner_of_column(primary, column);
     if (text_equal(column, "regioninfo") && !region->info)
         region->info = wire_unpack_magic(&pb__region_info__descriptor, cell->value);
     else if (text_equal(column, "server"))
         address_parse(text, 0, &region->server, &ignored);
     else if (text_equal(column, "serverstartcode"))
         region->start_code = wire_get_u64(&(WireReader){.rest = cell->value});
+    else if (text_equal(column, "seqnumDuringOpen"))
+        region->sequence = wire_get_u64(&(WireReader){.rest = cell->value});
     else if (text_equal(column, "state"))
         g_strlcpy(region->state, text, sizeof region->state);
 }

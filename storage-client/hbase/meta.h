@@ -1,4 +1,4 @@
-/* Which regions a table has and where they are, from hbase:meta. Only primary replicas are seen. */
+/* Which regions a table has and where they are, from hbase:meta. Secondary replicas hang from their primary. */
 #pragma once
 
 #include "hbase/client.h"
@@ -10,6 +10,8 @@ typedef struct {
     Address server; /* where it was last opened; the port is 0 if nowhere */
     guint64 start_code;
     char state[24]; /* OPEN, CLOSING and so on */
+    guint64 sequence; /* its sequence id when it was last opened, which grows with each opening */
+    GPtrArray *replicas; /* of Region; NULL if it has none */
 } Region;
 
 void region_free(Region *region);

@@ -9,6 +9,8 @@ static const struct {
 } services[] = {
     [SERVICE_MASTER] = {"MasterService", "the master"},
     [SERVICE_REGISTRY] = {"ClientMetaService", "the master"},
+    [SERVICE_HBCK] = {"HbckService", "the master"},
+    [SERVICE_LOCK] = {"LockService", "the master"},
     [SERVICE_CLIENT] = {"ClientService", "the region server"},
     [SERVICE_ADMIN] = {"AdminService", "the region server"},
 };

@@ -6,7 +6,7 @@
 
 typedef struct Rpc Rpc;
 
-typedef enum { SERVICE_MASTER, SERVICE_REGISTRY, SERVICE_CLIENT, SERVICE_ADMIN } RpcService;
+typedef enum { SERVICE_MASTER, SERVICE_REGISTRY, SERVICE_HBCK, SERVICE_LOCK, SERVICE_CLIENT, SERVICE_ADMIN } RpcService;
 
 typedef struct {
     const char *method;

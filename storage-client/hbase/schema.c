@@ -34,6 +34,32 @@ json_t *schema_to_json(const Pb__TableSchema *schema)
     return result;
 }
 
+const char *schema_setting(const json_t *holder, const char *key)
+{
+    const char *value = json_text(json_object_get(holder, "attributes"), key);
+    return value ? value : json_text(json_object_get(holder, "configuration"), key);
+}
+
+bool schema_setting_is(const json_t *holder, const char *key, const char *value)
+{
+    const char *set = schema_setting(holder, key);
+    return set && g_ascii_strcasecmp(set, value) == 0;
+}
+
+const json_t *schema_find_family_with(const json_t *schema, const char *key, const char *value)
+{
+    json_each (family, json_object_get(schema, "families")) {
+        if (schema_setting_is(family, key, value))
+            return family;
+    }
+    return NULL;
+}
+
+char *schema_family_name(const json_t *family)
+{
+    return g_string_free(json_unescaped(json_object_get(family, "name")), FALSE);
+}
+
 bool schema_is_map(const json_t *map)
 {
     const char *key;

@@ -13,6 +13,15 @@ bool schema_check(const json_t *schema, GError **error);
 /* Takes a schema that schema_check has passed. The caller frees the message. */
 Pb__TableSchema *schema_from_json(const char *table, const json_t *schema);
 
+/* A setting of a table or of one family, from its attributes or else its configuration, or NULL. */
+const char *schema_setting(const json_t *holder, const char *key);
+/* Whether that setting is there and, in any letter case, has this value. */
+bool schema_setting_is(const json_t *holder, const char *key, const char *value);
+/* The first family with such a setting, or NULL. */
+const json_t *schema_find_family_with(const json_t *schema, const char *key, const char *value);
+/* A family's name as it is in paths. */
+char *schema_family_name(const json_t *family);
+
 /* Whether this is an object that maps printed bytes to printed bytes. */
 bool schema_is_map(const json_t *map);
 /* The caller's message owns the result. */

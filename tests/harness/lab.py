@@ -55,14 +55,23 @@ class Cluster:
         rows = [line.split("\t") for line in self.judge("files", directory)]
         return {path: int(size) for path, size, *_ in rows if size != "dir"}
 
+    def placement(self, table: str) -> tuple[float, list[int]]:
+        """The table's locality, and how many regions each of the two hosts has."""
+        rows = [line.split("\t") for line in self.judge("placement", table)]
+        counts = [sum(host == f"127.0.0.1{number}" for _, host, *_ in rows) for number in (1, 2)]
+        return sum(int(row[3]) for row in rows) / sum(int(row[2]) for row in rows), counts
+
     def command(self, verb: str, *args: object) -> list[str]:
         return [str(SCRIPT), verb, self.name, *map(str, args)]
 
     def stop(self, daemon: str) -> None:
         subprocess.run(self.command("stop", daemon), check=True)
 
-    def start(self, daemon: str) -> None:
-        subprocess.run(self.command("start", daemon), check=True)
+    def start(self, *daemons: str) -> None:
+        subprocess.run(self.command("start", *daemons), check=True)
+
+    def runs(self, daemon: str) -> bool:
+        return (DIRECTORY / "pid" / f"{self.name}-{daemon}").exists()
 
     @contextmanager
     def without(self, daemon: str) -> Iterator[None]:

@@ -54,4 +54,4 @@ def name():
 
 def pytest_collection_modifyitems(items):
     """Outages go last, since they leave the clusters slow for a while."""
-    items.sort(key=lambda item: item.path.name == "test_outages.py")
+    items.sort(key=lambda item: item.get_closest_marker("outage") is not None)

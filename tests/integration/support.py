@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import threading
@@ -184,8 +185,46 @@ def closed_port():
         yield held.getsockname()[1]
 
 
+@dataclass
+class Seen:
+    """What a stock client met. `sizes` has an item for each change in the sizes of the values that it read."""
+
+    failures: list
+    sizes: list
+    writes: set
+
+
+@contextmanager
+def traffic(cluster, table, rows=200, writes=True):
+    """Keeps a stock client with default settings at work. What it gives is filled in at the end."""
+    seen = Seen([], [], set())
+    cluster.judge("startTraffic", table, rows, writes)
+    try:
+        yield seen
+    finally:
+        events = [line.split("\t") for line in cluster.judge("stopTraffic", table)]
+    seen.failures += [text for kind, text in events if kind == "failed"]
+    seen.sizes += [json.loads(text) for kind, text in events if kind == "saw"]
+    seen.writes |= {text for kind, text in events if kind == "wrote"}
+
+
+def cells_but_writes(cluster, table):
+    return [line for line in cluster.judge("cells", table) if "\tf:w\t" not in line]
+
+
+def kept_writes(cluster, table, snapshots):
+    """Those of `traffic` that are in the table or in one of the snapshots."""
+    kept = [cluster.judge("writesInSnapshot", snapshot) for snapshot in snapshots]
+    return set(cluster.judge("writesIn", table)).union(*kept)
+
+
 def hfiles(root: Path):
     return sorted(path for path in (root / "archive").rglob("*") if path.is_file() and not path.name.startswith("."))
+
+
+def store_files(cluster, table):
+    """The paths of the files, links and references in a table's stores."""
+    return [path for path in cluster.files(f"/hbase/data/default/{table}") if re.search(r"/\w{32}/\w/[^./][^/]*$", path)]
 
 
 def staged_bytes(cluster, table):

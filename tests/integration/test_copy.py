@@ -11,7 +11,8 @@ from harness.lab import SOURCE, TARGET, wait_until
 
 
 def is_tidy(route, name):
-    leftovers = TARGET.files(f"/hbase/.hbsh/staging/default/{name}"), TARGET.files("/snapshot-work")
+    own = [TARGET.files(f"/hbase/.hbsh/{kind}/default/{name}") for kind in ("staging", "restores")]
+    leftovers = own[0] | own[1] | TARGET.snapshots(f"hbsh-plan-{name}"), TARGET.files("/snapshot-work")
     return (SOURCE.snapshots(name), route.source.open_jobs(name), route.target.open_jobs(name), leftovers) == (
         {},
         [],
@@ -144,19 +145,26 @@ def refresh(route, name):
     return TARGET.digest(name)
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, "resume_job", "cancel_job", "rerun"])
-def test_a_copy_cut_off_with_the_table_disabled_is_put_right(route, name, refresh, ending):
+@pytest.mark.parametrize(
+    ("ending", "way"),
+    [(signal.SIGINT, "swap"), (signal.SIGTERM, "master"), ("resume_job", "swap"), ("cancel_job", "master"), ("rerun", "swap")],
+)
+def test_a_copy_cut_off_with_the_table_disabled_is_put_right(route, name, refresh, ending, way):
+    if way == "master":
+        SOURCE.judge("split", name, "40000000")
     with fault(name, "stall-close"):
         process = route.source.start(*route.copy(name, "--yes"))
         wait_until(lambda: TARGET.state(name) == "changing")
         process.send_signal(ending if isinstance(ending, int) else signal.SIGKILL)
     process.finish(1 if isinstance(ending, int) else -signal.SIGKILL)
+    if ending != "rerun":
+        # After a kill, that is the guard's work.
+        wait_until(lambda: route.source.open_jobs(name)[0]["state"] != "running" and TARGET.state(name) == "enabled")
+        assert TARGET.digest(name) == refresh
     (job,) = route.source.open_jobs(name)
     if isinstance(ending, int):
-        assert (job["state"], TARGET.state(name), TARGET.digest(name)) == ("interrupted", "enabled", refresh)
+        assert job["state"] == "interrupted"
         ending = "cancel_job"
-    else:
-        assert (job["state"], job["step"]) == ("died", "disable")
 
     # The operator on call works from the target's side.
     if ending == "rerun":

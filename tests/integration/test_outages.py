@@ -6,6 +6,8 @@ from support import clone_digest, make_snapshot, staged_bytes
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
 
+pytestmark = pytest.mark.outage
+
 
 @pytest.fixture
 def wanted(direct, name):

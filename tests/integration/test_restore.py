@@ -1,9 +1,9 @@
 """Restoring on one cluster."""
 
 import pytest
-from support import fault, lasting_digest, make_snapshot, make_table
+from support import clone_digest, fault, lasting_digest, make_snapshot, make_table, store_files, traffic
 
-from harness.lab import SOURCE
+from harness.lab import SOURCE, wait_until
 
 NO_COMPACTION = "'f', {COMPACTION_ENABLED => false}"
 
@@ -42,32 +42,104 @@ def test_restoring_as_another_table_never_touches_the_snapshots_own(route, name)
     route.source.ruby(f"enable '{name}'; delete_snapshot '{name}'")
     SOURCE.judge("compact", name)
     assert (lasting_digest(SOURCE, name + "b"), SOURCE.digest(name)) == (wanted, own)
-    assert SOURCE.snapshots(f"hbsh-as-{name}") == {}
+    assert SOURCE.snapshots(f"hbsh-plan-{name}") == {}
 
 
-def test_a_restore_that_the_master_refuses_is_rolled_back(route, name):
-    make_snapshot(route.source, name)
+def change_boundaries(name, way):
+    """A table with the snapshot's boundaries is swapped, and any other is left to the master."""
+    if way == "master":
+        SOURCE.judge("split", name, "10000000")
+
+
+@pytest.mark.parametrize("way", ["swap", "master", "online"])
+def test_a_restore_that_serves_no_reads_is_rolled_back(route, name, way):
+    make_snapshot(route.source, name, spec="'f', 'g', {COPROCESSOR => 'Faults'}", regions=2)
+    route.source.ruby(f"alter '{name}', 'h', {{'delete' => 'g'}}, {{METHOD => 'table_att_unset', NAME => 'coprocessor$1'}}")
+    change_boundaries(name, way)
     SOURCE.judge("fill", name, 200, 50, 10)
-    SOURCE.judge("compact", name)
-    before = SOURCE.digest(name)
-    SOURCE.judge("fs", "-rm", next(iter(SOURCE.files(f"/hbase/archive/data/default/{name}"))))
-    assert "Can't find hfile" in route.source.error("restore_table", name, "--yes")
-    assert (SOURCE.state(name), SOURCE.digest(name)) == ("enabled", before)
+    before = SOURCE.digest(name), SOURCE.judge("schema", name)
+    with fault(name, "refuse-reads"):
+        result = route.source("restore_table", name, "--yes", f"--online={way == 'online'}", status=1)
+    assert "serves no read: reads are refused" in result.err and "is rolled back" in result.err
+    assert (SOURCE.state(name), SOURCE.digest(name), SOURCE.judge("schema", name)) == ("enabled", *before)
+    assert [snapshot.split("-")[1] for snapshot in SOURCE.snapshots(f"-{name}")] == ["failsafe", "rejected"]
     assert route.source.open_jobs(name) == []
 
 
-def test_a_restore_that_serves_no_reads_is_rolled_back(route, name):
-    make_snapshot(route.source, name, spec="'f', {COPROCESSOR => 'Faults'}")
-    route.source("alter", name, "--method", "table_att_unset", "--name", "coprocessor$1")
-    SOURCE.judge("fill", name, 200, 50, 10)
+def test_a_new_table_that_serves_no_reads_is_dropped(route, name):
+    make_snapshot(route.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=1)
+    with fault(name + "b", "refuse-reads"):
+        assert "serves no read" in route.source.error("restore_table", name, "--as", name + "b")
+    assert SOURCE.state(name + "b") == "absent"
+
+
+def test_rollback_table_returns_to_the_failsafe_however_often_it_is_run(route, name):
+    make_snapshot(route.source, name, regions=2)
+    assert "has no failsafe" in route.source.error("rollback_table", name, "--yes")
+    SOURCE.judge("fill", name, 0, 250, 10)
     before = SOURCE.digest(name)
-    with fault(name, "refuse-reads"), fault(name + "b", "refuse-reads"):
-        result = route.source("restore_table", name, "--yes", status=1)
-        assert "serves no read: reads are refused" in result.err and "is rolled back" in result.err
-        assert (SOURCE.state(name), SOURCE.digest(name)) == ("enabled", before)
-        route.source("restore_table", name, "--as", name + "b", status=1)
-        assert SOURCE.state(name + "b") == "absent"
-    assert len(SOURCE.snapshots(f"hbsh-rejected-{name}")) == 1
+    route.source("restore_table", name, "--yes")
+    SOURCE.judge("fill", name, 500, 10, 10)
+    after = SOURCE.digest(name)
+    assert "pass --yes" in route.source.error("rollback_table", name, status=2)
+    with traffic(SOURCE, name, writes=False) as seen:
+        rejected = route.source.json("rollback_table", name, "--online", "--yes")["failsafe"]
+    assert (seen.failures, seen.sizes) == ([], [[100], [10]])
+    route.source("rollback_table", name, "--yes")
+    assert (SOURCE.digest(name), clone_digest(SOURCE, rejected)) == (before, after)
+
+
+@pytest.mark.parametrize(("codec", "way"), [("NONE", "swap"), ("GZ", "master"), ("SNAPPY", "online"), ("LZ4", "stock")])
+def test_a_compacted_file_that_a_scanner_kept_brings_back_no_deleted_row(direct, name, codec, way):
+    make_table(direct.source, name, spec=f"{{NAME => 'f', COMPRESSION => '{codec}'}}", regions=1)
+    direct.source("snapshot", name, name)
+    if way == "master":
+        direct.source.ruby(f"disable '{name}'; drop '{name}'; create '{name}', {{NAME => 'f', COMPRESSION => '{codec}'}}, SPLITS => ['z']")
+        SOURCE.judge("fill", name, 0, 200, 100)
+        direct.source("flush", name)
+    # The scanner holds the file of puts, and not the later one of their deletes.
+    SOURCE.judge("beginScan", name)
+    SOURCE.judge("deleteRows", name, 0, 150)
+    direct.source("flush", name)
+    puts_and_deletes = store_files(SOURCE, name)
+    direct.source("major_compact", name)
+    wait_until(lambda: len(store_files(SOURCE, name)) == 2 and store_files(SOURCE, name) != puts_and_deletes)
+    wanted = SOURCE.digest(name)
+    if way == "stock":
+        direct.source.ruby(f"disable '{name}'; snapshot '{name}', '{name}-off'; clone_snapshot '{name}-off', '{name}b'")
+        assert SOURCE.digest(name + "b") == wanted != clone_digest(SOURCE, f"{name}-off")
+    result = direct.source.json("restore_table", name, "--yes", f"--online={way == 'online'}")
+    assert clone_digest(SOURCE, result["failsafe"]) == wanted
+    SOURCE.judge("endScan", name)
+
+
+@pytest.mark.parametrize("way", ["swap", "master"])
+def test_deleting_the_snapshot_afterwards_loses_nothing(direct, name, way):
+    wanted = make_snapshot(direct.source, name, spec="'f', 'g'", regions=2)
+    direct.source("clone_snapshot", name, name + "b")
+    change_boundaries(name, way)
+    SOURCE.judge("fill", name, 100, 200, 10)
+    direct.source("restore_table", name, "--yes")
+    for snapshot in SOURCE.snapshots(name):
+        direct.source("delete_snapshot", snapshot)
+    assert SOURCE.digest(name + "b") == wanted
+    direct.source.ruby(f"disable '{name}b'; drop '{name}b'")
+    assert lasting_digest(SOURCE, name) == wanted
+
+
+def test_a_fresh_split_is_restored_over_its_parent_and_outlives_its_table(direct, name):
+    make_snapshot(direct.source, name, spec=NO_COMPACTION, regions=1)
+    SOURCE.judge("split", name, "80000000")
+    wanted = SOURCE.digest(name)
+    direct.source.ruby(f"snapshot '{name}', '{name}-split'; clone_snapshot '{name}', '{name}b'")
+    for snapshot, splits in [(name, []), (f"{name}-split", ["80000000"])]:
+        direct.source("restore_table", snapshot, "--yes")
+        SOURCE.judge("runJanitor")
+        assert (SOURCE.judge("splits", name), lasting_digest(SOURCE, name)) == (splits, wanted)
+    direct.source.ruby(f"disable '{name}'; drop '{name}'")
+    for snapshot in SOURCE.snapshots(name):
+        direct.source("delete_snapshot", snapshot)
+    assert lasting_digest(SOURCE, name + "b") == wanted
 
 
 @pytest.mark.parametrize("change", [("split", "20000000"), ("merge", 1)], ids=["split", "merge"])
@@ -108,14 +180,18 @@ TRACKER = "CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}"
 @pytest.mark.parametrize(
     "spec", [f"'f', 'g', {{{TRACKER}}}", f"{{NAME => 'f', {TRACKER}}}, 'g'"], ids=["table", "family"]
 )
-def test_a_table_with_the_file_tracker_is_restored_and_rolled_back(route, name, spec):
-    wanted = make_snapshot(route.source, name, spec=spec + ", {COPROCESSOR => 'Faults'}", regions=2)
-    SOURCE.judge("fill", name, 200, 50, 10)
-    route.source("flush", name)
+def test_a_table_with_the_file_tracker_is_restored_and_rolled_back(direct, name, spec):
+    wanted = make_snapshot(direct.source, name, spec=spec, regions=2)
+    SOURCE.judge("deleteRows", name, 0, 50)
+    direct.source("flush", name)
+    first, *_ = [path for path in store_files(SOURCE, name) if "/f/" in path]
+    SOURCE.judge("fs", "-cp", first, "/stray")
     SOURCE.judge("compact", name)
+    # A file that is in the directory and not in the list is no part of the store.
+    SOURCE.judge("fs", "-mv", "/stray", first.rsplit("/", 1)[0] + "/" + "a" * 32)
     later = SOURCE.digest(name)
-    with fault(name, "refuse-reads"):
-        assert "is rolled back" in route.source("restore_table", name, "--yes", status=1).err
-    assert SOURCE.digest(name) == later
-    route.source.ruby(f"disable '{name}'; restore_snapshot '{name}'; enable '{name}'")
+    failsafe = direct.source.json("restore_table", name, "--yes", "--online")["failsafe"]
     assert SOURCE.digest(name) == wanted
+    assert direct.source.json("snapshot_info", failsafe)["files"] == 4
+    direct.source.ruby(f"disable '{name}'; restore_snapshot '{failsafe}'; enable '{name}'")
+    assert SOURCE.digest(name) == later

@@ -33,6 +33,11 @@ public final class Faults implements RegionCoprocessor, RegionObserver {
     }
 
     @Override
+    public void preOpen(ObserverContext<RegionCoprocessorEnvironment> context) {
+        stallWhile(context, "stall-open");
+    }
+
+    @Override
     public void preScannerOpen(ObserverContext<RegionCoprocessorEnvironment> context,
                                org.apache.hadoop.hbase.client.Scan scan) throws IOException {
         if (has(context, "refuse-reads"))

@@ -32,6 +32,20 @@ public final class FileChecks {
         fs.create(new Path(path)).close();
     }
 
+    /** Writes a file again, with one replica on the DataNode of this host. */
+    public void rewriteOn(String path, String host) throws IOException {
+        var hdfs = (org.apache.hadoop.hdfs.DistributedFileSystem)fs;
+        var node = java.util.Arrays.stream(hdfs.getDataNodeStats()).filter(n -> n.getHostName().equals(host)).findAny();
+        var address = new java.net.InetSocketAddress(node.get().getIpAddr(), node.get().getXferPort());
+        byte[] contents;
+        try (var in = fs.open(new Path(path))) {
+            contents = in.readAllBytes();
+        }
+        try (var out = hdfs.createFile(new Path(path)).overwrite(true).replication((short)1).favoredNodes(new java.net.InetSocketAddress[] {address}).build()) {
+            out.write(contents);
+        }
+    }
+
     /** Lists everything below a directory: path, size or "dir", owner, group and mode. */
     public List<String> files(String directory) throws IOException {
         List<String> lines = new ArrayList<>();

@@ -21,7 +21,7 @@ public final class Judge {
     public static void main(String[] args) throws Exception {
         String token = Files.readString(Paths.get(System.getProperty("lab.dir"), "token")).trim();
         Object[] checks = {new TableChecks(HBaseConfiguration.create()), new FileChecks(HBaseConfiguration.create()),
-                           new ProtocolChecks()};
+                           new RestoreChecks(HBaseConfiguration.create()), new Traffic(), new ProtocolChecks()};
         try (ServerSocket server = new ServerSocket(Integer.parseInt(args[0]), 50, InetAddress.getLoopbackAddress())) {
             System.out.println("Judge is ready");
             while (true) {

@@ -15,7 +15,7 @@ public final class ProtocolChecks {
                 HBASE + "ClusterStatusProtos", HBASE + "ErrorHandlingProtos", HBASE + "FSProtos",
                 HBASE + "FilterProtos", HBASE + "HBaseProtos", HBASE + "MasterProtos", HBASE + "RPCProtos",
                 HBASE + "RegistryProtos", HBASE + "SnapshotProtos", HBASE + "StoreFileTrackerProtos",
-                HBASE + "ZooKeeperProtos"),
+                HBASE + "ZooKeeperProtos", HBASE + "AccessControlProtos", HBASE + "HFileProtos", HBASE + "LockServiceProtos", HBASE + "ReplicationProtos"),
         "hdfs",
         List.of("org.apache.hadoop.hdfs.protocol.proto.AclProtos",
                 "org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos",

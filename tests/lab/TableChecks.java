@@ -31,7 +31,7 @@ public final class TableChecks {
     }
 
     /** Spreads row numbers over the key space of HexStringSplit. */
-    private static byte[] rowKey(long row) {
+    static byte[] rowKey(long row) {
         return Bytes.toBytes(String.format("%08x-%d", (int)(row * 2654435761L), row));
     }
 

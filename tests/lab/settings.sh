@@ -22,7 +22,9 @@ write_cluster_settings() {
     hbase=(hbase.master.hfilecleaner.ttl=2000 hbase.master.cleaner.interval=1000
       hbase.hfile.compaction.discharger.interval=500 hbase.catalogjanitor.interval=2000
       hbase.procedure.remote.dispatcher.delay.msec=10 hbase.regionserver.hlog.blocksize=134217728
-      hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40)
+      hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40
+      hbase.security.authorization=true
+      hbase.coprocessor.{master,region,regionserver}.classes=org.apache.hadoop.hbase.security.access.AccessController)
     case $cluster in
       source) hdfs+=(dfs.blocksize=2m) ;;
       target)

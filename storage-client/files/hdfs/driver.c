@@ -134,6 +134,7 @@ static void hdfs_close(FileStore *store)
 {
     HdfsStore *self = (HdfsStore *)store;
     datanode_state_clear(self);
+    g_clear_pointer(&self->nodes_by_host, g_hash_table_unref);
     g_async_queue_unref(self->idle);
     g_mutex_clear(&self->lock);
     g_free(self->client_name);
@@ -144,7 +145,7 @@ static void hdfs_close(FileStore *store)
 FileStore *hdfs_store_new(const FileServer *server)
 {
     static const FileDriver driver = {
-        .capabilities = FILE_CAN_CHECKSUM | FILE_CAN_REMOVE_TREE,
+        .capabilities = FILE_CAN_CHECKSUM | FILE_CAN_REMOVE_TREE | FILE_CAN_LOCATE,
         .close = hdfs_close,
         .stat = hdfs_stat,
         .list = hdfs_list,
@@ -163,6 +164,8 @@ FileStore *hdfs_store_new(const FileServer *server)
         .close_writer = hdfs_close_writer,
         .settle = hdfs_settle,
         .checksum = hdfs_checksum,
+        .locate = hdfs_locate,
+        .prefer_host = hdfs_prefer_host,
     };
     const json_t *cluster = server->options->cluster;
     HdfsStore *self = g_new(HdfsStore, 1);

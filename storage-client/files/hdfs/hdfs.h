@@ -20,6 +20,7 @@ typedef struct {
     gint64 lease_renewed;
     GHashTable *failed_nodes;  /* "ip:port" to FailedNode */
     GHashTable *idle_to_nodes; /* "ip:port" to a GQueue of Socket */
+    GHashTable *nodes_by_host; /* to "ip:port"; NULL until it is needed */
 } HdfsStore;
 
 /* namenode.c */
@@ -61,6 +62,13 @@ bool datanode_is_at(const Hdfs__DatanodeInfo *node, const char *address);
 
 Hdfs__BaseHeader datanode_header(const Hdfs__LocatedBlock *block);
 
+/* hosts.c */
+
+bool hdfs_locate(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
+                 GError **error);
+/* What to call the host's DataNode when asking for a block there, or NULL if it has none. */
+char *hdfs_name_node_on(HdfsStore *store, const char *host);
+
 /* reader.c */
 
 FileReader *hdfs_open(FileStore *store, const char *path, guint64 offset, GError **error);
@@ -76,6 +84,7 @@ bool hdfs_checksum(FileStore *store, const char *path, guint32 *crc, bool *known
 FileWriter *hdfs_create(FileStore *store, const char *path, unsigned mode, GError **error);
 bool hdfs_settle(FileStore *store, const char *path, GError **error);
 FileWriter *hdfs_append(FileStore *store, const char *path, GError **error);
+void hdfs_prefer_host(FileWriter *writer, const char *host);
 bool hdfs_write(FileWriter *writer, const FileChunk *chunk, GError **error);
 bool hdfs_finish(FileWriter *writer, GError **error);
 void hdfs_close_writer(FileWriter *writer);

@@ -15,6 +15,7 @@ typedef struct {
     FileWriter base;
     HdfsStore *store;
     char *path;
+    char *favoured; /* a DataNode, or NULL */
     guint64 file_id, block_size;
     Hdfs__LocatedBlock *block; /* the last one, open or not */
     Pipeline *pipeline;
@@ -47,6 +48,7 @@ void hdfs_close_writer(FileWriter *writer)
     g_clear_pointer(&self->pipeline, pipeline_close);
     wire_free_message(self->block);
     file_chunk_clear(&self->held);
+    g_free(self->favoured);
     g_free(self->path);
     g_free(self);
 }
@@ -109,6 +111,13 @@ FileWriter *hdfs_append(FileStore *store, const char *path, GError **error)
                       error);
 }
 
+void hdfs_prefer_host(FileWriter *writer, const char *host)
+{
+    HdfsWriter *self = (HdfsWriter *)writer;
+    g_free(self->favoured);
+    self->favoured = hdfs_name_node_on(self->store, host);
+}
+
 /* The NameNode uses one message both for full disks and for DataNodes that are away. */
 static void explain_no_nodes(HdfsWriter *self, bool excluded_some, GError **error)
 {
@@ -133,6 +142,8 @@ static Hdfs__LocatedBlock *add_block(HdfsWriter *self, GError **error)
     request.client_name = self->store->client_name;
     request.file_id = self->file_id;
     request.previous = self->block ? self->block->b : NULL;
+    request.n_favored_nodes = self->favoured != NULL;
+    request.favored_nodes = &self->favoured;
     request.n_exclude_nodes = failed->len;
     request.exclude_nodes = (Hdfs__DatanodeInfo **)failed->pdata;
     pb_auto Hdfs__AddBlockResponse *reply =

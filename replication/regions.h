@@ -1,0 +1,20 @@
+/* A table's regions, as the JSON arrays that ADMIN_LIST_REGIONS gives: in key order, with any "replicas" inside. */
+#pragma once
+
+#include "admin/cluster.h"
+
+json_t *regions_list(Cluster *cluster, const char *table, GError **error);
+/* The same, with a "load" for each that is open. */
+json_t *regions_list_with_loads(Cluster *cluster, const char *table, GError **error);
+/* A new array, in which each region is followed by its replicas. */
+json_t *regions_with_replicas(const json_t *regions);
+/* The region that holds a key. */
+const json_t *regions_find(const json_t *regions, Bytes key);
+
+/* An object whose keys are the "name" of each of the table's regions that the master is working on. */
+json_t *regions_in_transition(Cluster *cluster, const char *table, GError **error);
+/* An object that maps each encoded name to the FAMILY/NAME of the files that the region has open. */
+json_t *regions_list_files(Cluster *cluster, const char *table, GError **error);
+
+/* The host in a server's name, in lower case, or NULL for none. It lasts as long as the program. */
+const char *server_host(const char *server);

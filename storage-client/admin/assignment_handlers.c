@@ -1,0 +1,166 @@
+/* Operations that have the master close, open, move, merge and split regions, or hold them still. */
+#include "admin/handlers.h"
+#include "base/text.h"
+#include "hbase/meta.h"
+
+/* Each move holds one of the master's handlers, of which there are 30 by default. */
+enum { MAX_MOVES = 16 };
+
+static Pb__RegionSpecifier *specify(const char *encoded, GError **error)
+{
+    if (!name_is_encoded_region(encoded))
+        return fail_null(error, ERROR_USAGE, "'%.100s' is not the encoded name of a region.", encoded);
+    Pb__RegionSpecifier *specifier = wire_new(&pb__region_specifier__descriptor);
+    specifier->type = PB__REGION_SPECIFIER__TYPE__ENCODED_REGION_NAME;
+    specifier->value = wire_own_bytes(bytes_of_string(encoded));
+    return specifier;
+}
+
+static Pb__AssignsRequest *specify_all(const json_t *input, GError **error)
+{
+    pb_auto Pb__AssignsRequest *request = wire_new(&pb__assigns_request__descriptor);
+    json_each (encoded, json_object_get(input, "regions")) {
+        Pb__RegionSpecifier *specifier = specify(json_string_value(encoded), error);
+        if (!specifier)
+            return NULL;
+        wire_append(request, region, specifier);
+    }
+    return g_steal_pointer(&request);
+}
+
+/* The master leaves a region that it does not know out of its reply, and answers -1 for one that it refuses. So
+ * this gives only how many it accepted, and the caller watches their states. */
+static json_t *start_transitions(HBase *hbase, const char *method, const json_t *input, GError **error)
+{
+    pb_auto Pb__AssignsRequest *request = specify_all(input, error);
+    RpcCall call = {method, request, &pb__assigns_response__descriptor};
+    pb_auto Pb__AssignsResponse *reply =
+        request ? hbase_call_master_for(hbase, SERVICE_HBCK, &call, EFFECT_REPEATABLE, error) : NULL;
+    json_int_t accepted = 0;
+    for (size_t i = 0; reply && i < reply->n_pid; i++)
+        accepted += (gint64)reply->pid[i] > 0;
+    return reply ? json_pack("{sI}", "accepted", accepted) : NULL;
+}
+
+json_t *handle_close_regions(HBase *hbase, const json_t *input, GError **error)
+{
+    return start_transitions(hbase, "Unassigns", input, error);
+}
+
+json_t *handle_open_regions(HBase *hbase, const json_t *input, GError **error)
+{
+    return start_transitions(hbase, "Assigns", input, error);
+}
+
+static bool send_move(Rpc *rpc, const char *encoded, const char *server, guint32 *id, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(server, ",", 4);
+    if (g_strv_length(parts) != 3)
+        return fail(error, ERROR_USAGE, "'%.100s' is not a server's name, HOST,PORT,START.", server);
+    Pb__ServerName destination = PB__SERVER_NAME__INIT;
+    destination.host_name = parts[0];
+    destination.has_port = destination.has_start_code = true;
+    destination.port = (guint32)g_ascii_strtoull(parts[1], NULL, 10);
+    destination.start_code = g_ascii_strtoull(parts[2], NULL, 10);
+    pb_auto Pb__RegionSpecifier *specifier = specify(encoded, error);
+    Pb__MoveRegionRequest request = PB__MOVE_REGION_REQUEST__INIT;
+    request.region = specifier;
+    request.dest_server_name = &destination;
+    return specifier && rpc_send(rpc, &(RpcCall){"MoveRegion", &request}, id, error);
+}
+
+/* Takes a map from encoded names to servers, makes the moves all at once, and gives the first one's failure. */
+json_t *handle_move_regions(HBase *hbase, const json_t *input, GError **error)
+{
+    json_t *moves = json_object_get(input, "moves");
+    if (json_object_size(moves) > MAX_MOVES)
+        return fail_null(error, ERROR_USAGE, "At most %d regions can be moved in one request.", MAX_MOVES);
+    json_auto_t *found_master = handle_cluster(hbase, NULL, error);
+    Rpc *rpc = found_master ? hbase_connection(hbase, &hbase->master, SERVICE_MASTER, error) : NULL;
+    if (!rpc)
+        return NULL;
+    rpc_set_timeout(rpc, (int)CLAMP(json_int_or(input, "timeout", hbase->timeout_seconds), 1, 86400));
+    guint32 ids[MAX_MOVES];
+    size_t sent = 0;
+    const char *encoded;
+    json_t *server;
+    json_object_foreach (moves, encoded, server) {
+        if (!*error && send_move(rpc, encoded, json_string_value(server), &ids[sent], error))
+            sent++;
+    }
+    for (size_t i = 0; i < sent; i++) {
+        g_autoptr(GError) later = NULL;
+        wire_free_message(rpc_receive(rpc, ids[i], &pb__move_region_response__descriptor, *error ? &later : error));
+    }
+    return *error ? NULL : json_object();
+}
+
+json_t *handle_merge_regions(HBase *hbase, const json_t *input, GError **error)
+{
+    pb_auto Pb__AssignsRequest *named = specify_all(input, error);
+    if (!named)
+        return NULL;
+    Pb__MergeTableRegionsRequest request = PB__MERGE_TABLE_REGIONS_REQUEST__INIT;
+    request.n_region = named->n_region;
+    request.region = named->region;
+    SET_NONCE(request, input);
+    return start_procedure(hbase, "MergeTableRegions", &request, error);
+}
+
+static bool copy_region_info(G_GNUC_UNUSED HBase *hbase, const Region *region, void *info, G_GNUC_UNUSED GError **error)
+{
+    *(Pb__RegionInfo **)info = wire_copy(region->info);
+    return true;
+}
+
+/* Splits the region that holds the key, at that key. */
+json_t *handle_split_region(HBase *hbase, const json_t *input, GError **error)
+{
+    g_autoptr(GString) key = json_unescaped(json_object_get(input, "key"));
+    pb_auto Pb__RegionInfo *info = NULL;
+    RowAction action = {json_text(input, "table"), bytes_of_buffer(key), false, EFFECT_READS, copy_region_info, &info};
+    g_hash_table_remove(hbase->region_cache, action.table);
+    if (!meta_with_region(hbase, &action, error))
+        return NULL;
+    if (bytes_compare(info->start_key, action.row) == 0)
+        return json_object();
+    Pb__SplitTableRegionRequest request = PB__SPLIT_TABLE_REGION_REQUEST__INIT;
+    request.region_info = info;
+    request.split_row = action.row;
+    SET_NONCE(request, input);
+    return start_procedure(hbase, "SplitRegion", &request, error);
+}
+
+/* Has the master clear away the parents of splits and merges now, rather than within five minutes. */
+json_t *handle_run_janitor(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    Pb__RunCatalogScanRequest request = PB__RUN_CATALOG_SCAN_REQUEST__INIT;
+    RpcCall call = {"RunCatalogScan", &request, &pb__run_catalog_scan_response__descriptor};
+    pb_auto void *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
+    return reply ? json_object() : NULL;
+}
+
+/* Queues for the table's exclusive lock. The same nonce gives the same lock, so one can be found again. */
+json_t *handle_lock_table(HBase *hbase, const json_t *input, GError **error)
+{
+    Pb__TableName name = name_split_table(json_text(input, "table"));
+    Pb__LockRequest request = PB__LOCK_REQUEST__INIT;
+    request.table_name = &name;
+    request.description = "hbsh is restoring this table";
+    SET_NONCE(request, input);
+    RpcCall call = {"RequestLock", &request, &pb__lock_response__descriptor};
+    pb_auto Pb__LockResponse *reply = hbase_call_master_for(hbase, SERVICE_LOCK, &call, EFFECT_REPEATABLE, error);
+    return reply ? json_pack("{sI}", "lock", (json_int_t)reply->proc_id) : NULL;
+}
+
+/* Keeps a lock for another 30 seconds, or gives it up. */
+json_t *handle_renew_lock(HBase *hbase, const json_t *input, GError **error)
+{
+    Pb__LockHeartbeatRequest request = PB__LOCK_HEARTBEAT_REQUEST__INIT;
+    request.proc_id = (guint64)json_int(input, "lock");
+    request.keep_alive = json_flag(input, "keep");
+    RpcCall call = {"LockHeartbeat", &request, &pb__lock_heartbeat_response__descriptor};
+    pb_auto Pb__LockHeartbeatResponse *reply =
+        hbase_call_master_for(hbase, SERVICE_LOCK, &call, EFFECT_REPEATABLE, error);
+    return reply ? json_pack("{sb}", "held", reply->lock_status == PB__LOCK_HEARTBEAT_RESPONSE__LOCK_STATUS__LOCKED) : NULL;
+}
