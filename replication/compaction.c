@@ -79,6 +79,7 @@ bool compaction_run(Cluster *cluster, const char *table, const json_t *found, GE
             retry.deadline = retry_within(cluster_patience(cluster)).deadline;
         before = left;
     }
-    return fail(error, ERROR_BUSY, "No compaction of %s has ended for %" G_GINT64_FORMAT " s. Is compaction_switch off?",
-                table, cluster_patience(cluster));
+    return fail(error, ERROR_BUSY,
+                "No compaction of %s has ended for %" G_GINT64_FORMAT " s. Is compaction_switch off?", table,
+                cluster_patience(cluster));
 }

@@ -156,7 +156,8 @@ static json_t *new_record(const JobStart *start, const char *id)
     return record;
 }
 
-/* Takes over the lease, which is NULL on failure. The record is read after the lease is taken, so that it is the last one that its job wrote. */
+/* Takes over the lease, which is NULL on failure. The record is read after the lease is taken, so that it is the last
+ * one that its job wrote. */
 static Job *reopen(Session *session, Location *home, Lease *lease, const char *id, GError **error)
 {
     g_autoptr(Job) job = g_new(Job, 1);
@@ -178,7 +179,8 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
     g_autoptr(Job) job = NULL;
     const char *earlier = json_text(start->args, "job");
     if (earlier) {
-        job = reopen(session, start->home, lease_take(start->home->files, start->table, earlier, error), earlier, error);
+        job =
+            reopen(session, start->home, lease_take(start->home->files, start->table, earlier, error), earlier, error);
     } else {
         g_autofree char *id = journal_new_id();
         job = g_new(Job, 1);
@@ -197,7 +199,7 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
 
 bool job_start_guard(Job *job, gint64 silence, GError **error)
 {
-    if (!job->guard)
+    if (!job->guard && save(job, job->record, error))
         job->guard = guard_start(job->session, job->home, job_id(job), silence, error);
     return job->guard != NULL;
 }
@@ -291,7 +293,9 @@ json_t *job_end(Job *job, json_t *result, GError **error)
 bool job_cancel_dead(Session *session, Location *home, const char *id, GError **error)
 {
     json_auto_t *record = journal_read(home->files, id, error);
-    g_autoptr(Job) job = record ? reopen(session, home, lease_take(home->files, json_text(record, "table"), id, error), id, error) : NULL;
+    g_autoptr(Job) job =
+        record ? reopen(session, home, lease_take(home->files, json_text(record, "table"), id, error), id, error)
+               : NULL;
     return job && run_actions(job, job->record, "leftovers", 0, error) && retire(job, job->record, "cancelled", error);
 }
 

@@ -72,8 +72,8 @@ static bool check_dead(const Lease *lease, const FileEntry *entry, char **parts,
         if (later.modified_ms == entry->info.modified_ms)
             return true;
     }
-    return fail(error, ERROR_BUSY, "Job %s" IN_THE_WAY "%s. Wait for it, or stop it with cancel_job.",
-                parts[JOB], file_store_url(lease->files));
+    return fail(error, ERROR_BUSY, "Job %s" IN_THE_WAY "%s. Wait for it, or stop it with cancel_job.", parts[JOB],
+                file_store_url(lease->files));
 }
 
 bool lease_is_in_the_way(const GError *error)

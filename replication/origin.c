@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "replication/journal.h"
+#include "replication/regions.h"
 
 /* About what an HFile with no cells takes. Left in, it would make a compaction of small files look like a loss. */
 enum { HFILE_OVERHEAD = 5120 };
@@ -44,10 +45,9 @@ bool origin_write(const Location *target, const char *table, const Origin *origi
 
 bool origin_would_shrink(const json_t *note, const json_t *regions, const Plan *plan)
 {
-    /* A server rounds a region's size up to a whole MiB, so one is taken off. */
     gint64 live = 0;
     json_each (region, regions)
-        live += MAX(json_int(json_object_get(region, "load"), "storefile_size_mb") - 1, 0) << 20;
+        live += (gint64)region_bytes(region);
     return (plan->files->len == 0 && json_int(note, "files") > 0) ||
            data_bytes(plan) < MAX(json_int(note, "data_bytes"), live) / 2;
 }

@@ -34,6 +34,13 @@ json_t *regions_with_replicas(const json_t *regions)
     return all;
 }
 
+/* A server gives 1 for anything up to 2 MiB. */
+guint64 region_bytes(const json_t *region)
+{
+    gint64 megabytes = json_int(json_object_get(region, "load"), "storefile_size_mb");
+    return megabytes > 1 ? (guint64)megabytes << 20 : 0;
+}
+
 const json_t *regions_find(const json_t *regions, Bytes key)
 {
     size_t low = 0;

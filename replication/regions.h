@@ -8,6 +8,8 @@ json_t *regions_list(Cluster *cluster, const char *table, GError **error);
 json_t *regions_list_with_loads(Cluster *cluster, const char *table, GError **error);
 /* A new array, in which each region is followed by its replicas. */
 json_t *regions_with_replicas(const json_t *regions);
+/* The size of a region's files, from its load, rounded down to a MiB. */
+guint64 region_bytes(const json_t *region);
 /* The region that holds a key. */
 const json_t *regions_find(const json_t *regions, Bytes key);
 

@@ -112,7 +112,7 @@ static bool roll_back(const Undo *undo, GError **error)
     if (!state || (undo->stale && !text_equal(state, "DISABLED")))
         return state != NULL;
     return master_roll_back(undo->session, undo->home, undo->cluster, undo->table, undo->name,
-                             undo->stale || undo->served, error);
+                            undo->stale || undo->served, error);
 }
 
 static bool delete_snapshot(const Undo *undo, GError **error)

@@ -85,8 +85,8 @@ const Command copying_commands[] = {
                     "How many copied snapshots the target keeps. The default is 1 on a cluster, and all at a location.",
                     .min = 1}),
             transfer_options, snapshot_options, restore_options, online_options),
-        .example =
-            "copy_table 'orders', TO => 'dr', ONLINE => true\ncopy_table 'orders', TO => 'sftp://backup.example/srv/hbase', KEEP => 7",
+        .example = "copy_table 'orders', TO => 'dr', ONLINE => true\ncopy_table 'orders', TO => "
+                   "'sftp://backup.example/srv/hbase', KEEP => 7",
         .run = copy_run,
         .render = render_copy,
         .asks = true,

@@ -15,8 +15,9 @@ void restore_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t
     g_string_append_printf(out, "Restored %s from %s, and read from its %" G_GINT64_FORMAT " regions.\n",
                            json_text(result, "table"), json_text(result, "snapshot"), json_int(result, "regions"));
     if (json_object_get(result, "pause_ms"))
-        g_string_append_printf(out, json_flag(result, "online") ? "Its clients waited %.1f s.\n" : "It was offline for %.1f s.\n",
-                               (double)json_int(result, "pause_ms") / 1000);
+        g_string_append_printf(
+            out, json_flag(result, "online") ? "Its clients waited %.1f s.\n" : "It was offline for %.1f s.\n",
+            (double)json_int(result, "pause_ms") / 1000);
     if (json_object_get(result, "locality"))
         g_string_append_printf(out, "Its locality is %.2f.\n", locality_of(result));
     if (json_text(result, "failsafe"))
@@ -48,8 +49,8 @@ static void render_locality(GString *out, G_GNUC_UNUSED const json_t *args, cons
 const Param online_options[] = {
     {"online", PARAM_BOOL, "Keep the table enabled, so that its clients wait a moment and none fails."},
     {"max_pause", PARAM_DURATION,
-     "With ONLINE, the longest that clients may have to wait. The default is 60; they give up after about 128.", .min = 2,
-     .max = 120},
+     "With ONLINE, the longest that clients may have to wait. The default is 60; they give up after about 128.",
+     .min = 2, .max = 120},
     {0},
 };
 

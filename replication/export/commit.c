@@ -87,8 +87,7 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
     g_autoptr(GString) list = checksums_format(export->plan, crc32c_extend(0, bytes_of_array(data)));
     g_autofree char *published = layout_snapshot_path(export->name);
     FileInfo old = {0};
-    if (!file_remove(files, draft, error) ||
-        !save_manifest(export, files, draft, list, error))
+    if (!file_remove(files, draft, error) || !save_manifest(export, files, draft, list, error))
         return false;
     if (!export->replaces || !export->to->is_live)
         return true;

@@ -16,10 +16,10 @@ typedef struct {
     guint32 crc;
     gint64 modified_ms; /* the time that the file had at the target when it had this checksum, or 0 */
     PlanState state;
-    bool is_live;    /* the target's copy belongs to a table, and so is not ours to touch */
-    bool is_started; /* some of it may be staged */
+    bool is_live;     /* the target's copy belongs to a table, and so is not ours to touch */
+    bool is_started;  /* some of it may be staged */
     const char *host; /* where the target should keep a replica, or NULL */
-    char key[];      /* see hfile_search */
+    char key[];       /* see hfile_search */
 } PlanFile;
 
 typedef struct {

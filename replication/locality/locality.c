@@ -125,7 +125,8 @@ static json_t *find_remote(const Survey *survey, bool after_moves, guint64 most_
     json_t *remote = json_array();
     json_each (region, survey->regions) {
         const Placement *placement = blocks_region(survey->blocks, region_index);
-        if (placement->bytes <= most_bytes && placement_locality(placement, after_moves ? placement->chosen : placement->current) < GOOD_LOCALITY)
+        if (placement->bytes <= most_bytes &&
+            placement_locality(placement, after_moves ? placement->chosen : placement->current) < GOOD_LOCALITY)
             json_array_append(remote, json_object_get(region, "encoded"));
     }
     return remote;
@@ -149,10 +150,12 @@ static bool fix(const Session *session, Survey *survey, guint64 most_bytes, json
     if (!move_regions(survey, &moved, error))
         return false;
     json_auto_t *remote = find_remote(survey, false, most_bytes);
-    json_object_update_new(result, json_pack("{sI sI}", "moved", moved, "compacted", (json_int_t)json_array_size(remote)));
+    json_object_update_new(result,
+                           json_pack("{sI sI}", "moved", moved, "compacted", (json_int_t)json_array_size(remote)));
     if (json_array_size(remote) == 0)
         return true;
-    session_notice(session, "Compacting %zu regions of %s that moving cannot mend.", json_array_size(remote), survey->table);
+    session_notice(session, "Compacting %zu regions of %s that moving cannot mend.", json_array_size(remote),
+                   survey->table);
     json_auto_t *found = compaction_find(survey->cluster, survey->table, remote, NULL, error);
     return found && compaction_run(survey->cluster, survey->table, found, error) && look(survey, error);
 }
@@ -172,7 +175,8 @@ bool locality_settle(const Session *session, const Location *root, const char *t
 json_t *locality_run(Session *session, const json_t *args, GError **error)
 {
     Cluster *cluster = session_cluster(session);
-    g_auto(Survey) survey = {cluster, location_of_cluster(session, cluster, error), json_text(args, "table"), SPREAD_EXACTLY};
+    g_auto(Survey)
+        survey = {cluster, location_of_cluster(session, cluster, error), json_text(args, "table"), SPREAD_EXACTLY};
     if (survey.root && !file_store_can(survey.root->files, FILE_CAN_LOCATE))
         return fail_null(error, ERROR_FAILED, "The files in %s do not lie on hosts, so they have no locality.",
                          file_store_url(survey.root->files));

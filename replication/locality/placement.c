@@ -10,7 +10,7 @@ typedef struct {
     guint least;      /* what every server should have */
     guint extras;     /* how many more servers may have one above that */
     guint cap;
-    Placement **via;  /* for each server that a search has reached, the region that would move there */
+    Placement **via; /* for each server that a search has reached, the region that would move there */
 } Planner;
 
 double placement_locality(const Placement *region, int server)

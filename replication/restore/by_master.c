@@ -41,7 +41,8 @@ static bool keep_for_a_day(const Restore *restore, const char *name, GError **er
 static json_t *prepare_request(const Restore *restore, GError **error)
 {
     if (!restore->root)
-        return json_pack("{ss sb}", "name", restore->snapshot, "restore_acl", json_flag(restore->options, "restore_acl"));
+        return json_pack("{ss sb}", "name", restore->snapshot, "restore_acl",
+                         json_flag(restore->options, "restore_acl"));
     manifest_renew_regions(restore->manifest, (guint64)g_get_real_time() / 1000);
     return failsafe_publish_plan(restore, restore->manifest, error)
                ? json_pack("{ss}", "name", restore->manifest->description->name)
@@ -74,8 +75,9 @@ bool master_replace(Restore *restore, const char *failsafe, json_t *result, GErr
     if (!request || (restore->root && !failsafe_prepare(restore, error)))
         return false;
     size_t depth = job_undo_depth(job);
-    if (text_equal(restore->state, "ENABLED") && (!job_start_guard(job, swap_max_pause(restore), error) ||
-                                                  !job_step(job, "disable", undo_enable_table(cluster, restore->table), error)))
+    if (text_equal(restore->state, "ENABLED") &&
+        (!job_start_guard(job, swap_max_pause(restore), error) ||
+         !job_step(job, "disable", undo_enable_table(cluster, restore->table), error)))
         return false;
     json_auto_t *roll_back = undo_roll_back(cluster, restore->table, failsafe);
     if (!job_step(job, "restore", json_incref(roll_back), error))

@@ -30,7 +30,8 @@ static json_t *preview(Restore *restore, GError **error)
     if (!restore->old_schema)
         session_plan(session, "Create table %s from snapshot %s.", restore->table, restore->snapshot);
     else if (json_flag(restore->options, "online"))
-        session_plan(session, "Close the regions of %s for about %.1f s, take a failsafe snapshot, and restore %s over it.",
+        session_plan(session,
+                     "Close the regions of %s for about %.1f s, take a failsafe snapshot, and restore %s over it.",
                      restore->table, (double)online_estimate_pause(restore) / 1000, restore->snapshot);
     else
         session_plan(session, "Take a failsafe snapshot of %s while it is disabled, and restore %s over it.",
@@ -48,7 +49,8 @@ static json_t *run(Restore request, const char *command, GError **error)
         return NULL;
     restore.table = restore.table ? restore.table : json_text(snapshot, "table");
     if (json_int_or(snapshot, "expires", G_MAXINT64) < g_get_real_time() / 1000)
-        return fail_null(error, ERROR_FAILED, "Snapshot %s has expired, and HBase will not restore it.", restore.snapshot);
+        return fail_null(error, ERROR_FAILED, "Snapshot %s has expired, and HBase will not restore it.",
+                         restore.snapshot);
     Location *home = find_home(&restore, error);
     g_autofree char *replacement = g_strdup_printf("Snapshot %s will replace the contents of table %s on %s.",
                                                    restore.snapshot, restore.table, cluster_name(restore.cluster));
@@ -79,7 +81,11 @@ json_t *restore_snapshot_run(Session *session, const json_t *args, GError **erro
 
 json_t *restore_clone_run(Session *session, const json_t *args, GError **error)
 {
-    Restore restore = {session, .snapshot = json_text(args, "name"), json_text(args, "table"), args, .is_stock = true,
+    Restore restore = {session,
+                       .snapshot = json_text(args, "name"),
+                       json_text(args, "table"),
+                       args,
+                       .is_stock = true,
                        .must_be_new = true};
     return run(restore, "clone_snapshot", error);
 }
@@ -91,7 +97,8 @@ json_t *restore_rollback_run(Session *session, const json_t *args, GError **erro
     json_auto_t *failsafes = snapshot_select_own(json_object_get(list, "snapshots"), "failsafe", table);
     const char *newest = json_text(json_array_get(failsafes, 0), "name");
     if (!newest)
-        return list ? fail_null(error, ERROR_NOT_FOUND, "Table %s has no failsafe. A restore keeps one for a day.", table)
+        return list ? fail_null(error, ERROR_NOT_FOUND, "Table %s has no failsafe. A restore keeps one for a day.",
+                                table)
                     : NULL;
     return run((Restore){session, .snapshot = newest, table, args, .is_rollback = true}, "rollback_table", error);
 }

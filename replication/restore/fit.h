@@ -5,8 +5,8 @@
 
 /* The keys between two neighbouring boundaries that both have. */
 typedef struct {
-    guint first, count;       /* of the table's regions */
-    guint first_part, parts;  /* of the snapshot's serving regions */
+    guint first, count;        /* of the table's regions */
+    guint first_part, parts;   /* of the snapshot's serving regions */
     guint64 bytes, most_bytes; /* in those parts, and in the largest */
 } Span;
 

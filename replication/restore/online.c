@@ -49,11 +49,8 @@ gint64 online_estimate_pause(const Restore *restore)
 static bool check_size(const Restore *restore, const Span *span, bool can_split, GError **error)
 {
     guint64 bytes = 0;
-    for (guint i = span->first; span->count > 1 && i < span->first + span->count; i++) {
-        /* A server rounds a region's size up to a whole MiB. */
-        const json_t *load = json_object_get(json_array_get(restore->regions, i), "load");
-        bytes += (guint64)MAX(json_int(load, "storefile_size_mb") - 1, 0) << 20;
-    }
+    for (guint i = span->first; span->count > 1 && i < span->first + span->count; i++)
+        bytes += region_bytes(json_array_get(restore->regions, i));
     bytes = MAX(bytes, span->bytes);
     guint64 proper = MAX(restore_region_limit(restore), span->most_bytes);
     if (bytes / (span->count > 1 || !can_split ? MERGED_EXCESS : UNSPLIT_EXCESS) <= proper)
@@ -67,13 +64,16 @@ static bool check_size(const Restore *restore, const Span *span, bool can_split,
 /* A region that holds references will not merge until it has been compacted. */
 static bool check_mergeable(const Restore *restore, const json_t *merging, GError **error)
 {
-    json_auto_t *blocked = reshape_check_allowed(restore, restore->old_schema, "merge", error)
-                               ? compaction_find(restore->cluster, restore->table, merging, compaction_is_reference, error)
-                               : NULL;
-    if (blocked && (json_object_size(blocked) == 0 || compaction_check_enabled(restore->old_schema, restore->table, error)))
+    json_auto_t *blocked =
+        reshape_check_allowed(restore, restore->old_schema, "merge", error)
+            ? compaction_find(restore->cluster, restore->table, merging, compaction_is_reference, error)
+            : NULL;
+    if (blocked &&
+        (json_object_size(blocked) == 0 || compaction_check_enabled(restore->old_schema, restore->table, error)))
         return true;
     if (error_is(*error, ERROR_FAILED))
-        g_prefix_error(error, "%zu of its regions must first be merged to fit the snapshot's. ", json_array_size(merging));
+        g_prefix_error(error, "%zu of its regions must first be merged to fit the snapshot's. ",
+                       json_array_size(merging));
     return false;
 }
 
@@ -102,7 +102,8 @@ static bool check_all(const Restore *restore, GError **error)
         return fail(error, ERROR_FAILED, "It has a MOB family, whose values lie outside its regions.");
     gint64 estimate = online_estimate_pause(restore);
     if (estimate > swap_max_pause(restore) * 1000)
-        return fail(error, ERROR_FAILED, "Its clients would wait about %.1f s, and MAX_PAUSE is %" G_GINT64_FORMAT " s.",
+        return fail(error, ERROR_FAILED,
+                    "Its clients would wait about %.1f s, and MAX_PAUSE is %" G_GINT64_FORMAT " s.",
                     (double)estimate / 1000, swap_max_pause(restore));
     return check_regions(restore, error);
 }

@@ -91,8 +91,9 @@ static bool reach(const Pause *pause, const Goal *goal, const json_t *only, cons
             return fail(error, ERROR_BUSY, "Region %s is %s, and not %s, after %" G_GINT64_FORMAT " s.",
                         json_text(straggler, "name"), json_text(straggler, "state"), goal->word,
                         (deadline->deadline - deadline->started) / G_TIME_SPAN_SECOND);
-        if (straggler && !interrupt_sleep(CLAMP((g_get_monotonic_time() - since.started) / 32, POLL_INTERVAL,
-                                                G_TIME_SPAN_SECOND), error))
+        if (straggler &&
+            !interrupt_sleep(CLAMP((g_get_monotonic_time() - since.started) / 32, POLL_INTERVAL, G_TIME_SPAN_SECOND),
+                             error))
             return false;
     }
 }

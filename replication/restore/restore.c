@@ -97,8 +97,8 @@ static void swap_back(const Restore *restore, const char *failsafe, GError **err
 {
     g_auto(Shield) shield = shield_raise();
     g_autoptr(GError) problem = NULL;
-    g_auto(Restore) back = {restore->session, restore->cluster, restore->root, failsafe, restore->table,
-                            restore->options, .job = restore->job, .state = restore->state};
+    g_auto(Restore) back = {restore->session, restore->cluster, restore->root,       failsafe,
+                            restore->table,   restore->options, .job = restore->job, .state = restore->state};
     g_autofree char *rejected = snapshot_new_name("rejected", restore->table);
     json_object_del(job_facts(restore->job), "failsafe");
     back.manifest = manifest_read(restore->root->files, failsafe, &problem);
@@ -118,12 +118,14 @@ static bool replace_by_swap(const Restore *restore, const char *failsafe, bool i
 {
     SwapOutcome outcome = {is_swapped};
     json_object_set_new(job_facts(restore->job), "failsafe", json_string(failsafe));
-    if ((is_swapped || swap_with_retries(restore, failsafe, &outcome, error)) && restore_probe(restore, result, error)) {
+    if ((is_swapped || swap_with_retries(restore, failsafe, &outcome, error)) &&
+        restore_probe(restore, result, error)) {
         json_object_set_new(result, "pause_ms", is_swapped ? NULL : json_integer(outcome.pause_ms));
         return true;
     }
     if (outcome.has_replaced && error_is(*error, ERROR_DISABLED)) {
-        session_notice(restore->session, "Table %s is restored, but was disabled before it could be read.", restore->table);
+        session_notice(restore->session, "Table %s is restored, but was disabled before it could be read.",
+                       restore->table);
         return error_forgive(error, ERROR_DISABLED);
     }
     if (outcome.has_replaced && (error_is(*error, ERROR_UNKNOWN) || error_traits(*error)->passing))
@@ -179,9 +181,11 @@ static bool carry_grants(const Restore *restore, GError **error)
     g_auto(Shield) shield = shield_raise();
     bool asked = json_flag(restore->options, "restore_acl");
     g_autoptr(GError) unknown = NULL;
-    json_auto_t *missing = asked || !restore->old_schema ? find_missing_grants(restore, asked ? error : &unknown) : NULL;
+    json_auto_t *missing =
+        asked || !restore->old_schema ? find_missing_grants(restore, asked ? error : &unknown) : NULL;
     if (!asked && json_array_size(missing) > 0)
-        session_notice(restore->session, "Table %s lacks %zu of its snapshot's grants, as to %s. RESTORE_ACL carries them.",
+        session_notice(restore->session,
+                       "Table %s lacks %zu of its snapshot's grants, as to %s. RESTORE_ACL carries them.",
                        restore->table, json_array_size(missing), json_text(json_array_get(missing, 0), "user"));
     json_each (grant, asked ? missing : NULL) {
         json_object_set_new(grant, "table", json_string(restore->table));
@@ -205,7 +209,8 @@ static void settle_regions(const Restore *restore, json_t *result)
                        problem->message);
     g_clear_error(&problem);
     if (file_store_can(restore->root->files, FILE_CAN_LOCATE) &&
-        !locality_settle(restore->session, restore->root, restore->table, was_reshaped ? SMALL_REGION : 0, result, &problem))
+        !locality_settle(restore->session, restore->root, restore->table, was_reshaped ? SMALL_REGION : 0, result,
+                         &problem))
         session_notice(restore->session, "Regions of %s may be far from their blocks: see locality. %s", restore->table,
                        problem->message);
 }
@@ -219,7 +224,8 @@ json_t *restore_in_job(Restore *restore, Job *job, GError **error)
         return NULL;
     json_auto_t *grants = json_flag(restore->options, "restore_acl") ? find_missing_grants(restore, error) : NULL;
     json_auto_t *result = json_pack("{ss ss sn}", "table", restore->table, "snapshot", restore->snapshot, "failsafe");
-    if (*error || !(restore->old_schema ? replace : master_create)(restore, result, error) || !carry_grants(restore, error))
+    if (*error || !(restore->old_schema ? replace : master_create)(restore, result, error) ||
+        !carry_grants(restore, error))
         return NULL;
     if (json_object_get(result, "regions"))
         settle_regions(restore, result);

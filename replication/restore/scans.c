@@ -16,7 +16,8 @@ static json_t *find_read(const Restore *restore, const json_t *among, GError **e
     json_t *read = regions ? json_object() : NULL;
     json_each (region, regions) {
         const char *name = json_text(region, "encoded");
-        if (json_int(json_object_get(region, "load"), "store_ref_count") > 0 && (!among || json_object_get(among, name)))
+        if (json_int(json_object_get(region, "load"), "store_ref_count") > 0 &&
+            (!among || json_object_get(among, name)))
             json_object_set_new(read, name, json_false());
     }
     return read;
@@ -50,7 +51,8 @@ static bool await_scans(const Restore *restore, json_t *watched, GError **error)
         const char *name;
         json_t *came_back;
         void *next;
-        json_object_foreach_safe(watched, next, name, came_back) {
+        json_object_foreach_safe(watched, next, name, came_back)
+        {
             if (json_object_get(scanned, name))
                 json_object_set_new(watched, name, json_true());
             else if (json_is_true(came_back) || retry_expired(&lease))

@@ -158,7 +158,8 @@ static bool exchange(const Work *work, Store *store, GError **error)
         if (!archive(work, store, store->listing->pdata[i], error))
             return false;
     }
-    return (store->listing->len == 0 || file_rename_strictly(root, store->live, store->old, FILE_KEEP_EXISTING, error)) &&
+    return (store->listing->len == 0 ||
+            file_rename_strictly(root, store->live, store->old, FILE_KEEP_EXISTING, error)) &&
            file_rename(root, store->fresh, store->live, FILE_REPLACE, error);
 }
 
@@ -167,7 +168,8 @@ bool stores_exchange(const Stores *stores, GError **error)
     g_auto(Work) work = work_new(stores);
     g_autofree char *fresh = g_build_filename(stores->work, "new", NULL);
     /* In this order, a store that is still waiting was listed with its old files. */
-    g_autoptr(GPtrArray) entries = for_each_store(&work, list_live, error) ? file_list(stores->root, fresh, error) : NULL;
+    g_autoptr(GPtrArray) entries =
+        for_each_store(&work, list_live, error) ? file_list(stores->root, fresh, error) : NULL;
     if (!entries)
         return false;
     g_autoptr(GHashTable) waiting = work.waiting = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -47,8 +47,8 @@ static bool check_schema(const Restore *restore, const json_t *schema, GError **
 {
     return (!schema_find_family_with(schema, "DATA_BLOCK_ENCODING", DROPPED_ENCODING) ||
             refuse_dropped_encoding(restore, error)) &&
-           admin_do(restore->cluster, ADMIN_CHECK_SCHEMA, json_pack("{ss sO}", "table", restore->table, "schema", schema),
-                    error);
+           admin_do(restore->cluster, ADMIN_CHECK_SCHEMA,
+                    json_pack("{ss sO}", "table", restore->table, "schema", schema), error);
 }
 
 static bool find_peers(Restore *restore, GError **error)
@@ -65,7 +65,8 @@ static bool find_peers(Restore *restore, GError **error)
 static bool survey_table(Restore *restore, GError **error)
 {
     forget_survey(restore);
-    restore->state = cluster_identity(restore->cluster, error) ? admin_table_state(restore->cluster, restore->table, error) : NULL;
+    restore->state =
+        cluster_identity(restore->cluster, error) ? admin_table_state(restore->cluster, restore->table, error) : NULL;
     if (!restore->state || text_equal(restore->state, "ABSENT"))
         return restore->state != NULL;
     if (restore->must_be_new)
@@ -73,9 +74,10 @@ static bool survey_table(Restore *restore, GError **error)
     if (restore->is_stock && text_equal(restore->state, "ENABLED"))
         return fail(error, ERROR_FAILED, "Table %s should be disabled!", restore->table);
     restore->old_schema = on_table(restore, ADMIN_GET_SCHEMA, error);
-    restore->regions = restore->old_schema ? (json_flag(restore->options, "online") ? regions_list_with_loads : regions_list)(
-                                                 restore->cluster, restore->table, error)
-                                           : NULL;
+    restore->regions = restore->old_schema
+                           ? (json_flag(restore->options, "online") ? regions_list_with_loads : regions_list)(
+                                 restore->cluster, restore->table, error)
+                           : NULL;
     return restore->regions != NULL;
 }
 
@@ -162,7 +164,8 @@ bool restore_survey(Restore *restore, const Manifest *manifest, GError **error)
     if (!restore->root)
         return survey_without_files(restore, error);
     g_clear_pointer(&restore->manifest, manifest_free);
-    restore->manifest = manifest ? manifest_copy(manifest) : manifest_read(restore->root->files, restore->snapshot, error);
+    restore->manifest =
+        manifest ? manifest_copy(manifest) : manifest_read(restore->root->files, restore->snapshot, error);
     json_auto_t *schema = restore->manifest ? schema_to_json(restore->manifest->data->table_schema) : NULL;
     return schema && restore_survey_schema(restore, schema, error) && adopt_manifest(restore, error) &&
            check_region_sizes(restore, error) &&
@@ -187,7 +190,8 @@ static void note_file(void *context, const ManifestEntry *entry)
 bool restore_inspect(Restore *restore, GError **error)
 {
     restore->infos = restore->infos ? restore->infos : inspect_new_infos();
-    if (!inspect_manifest(restore->session, restore->root, restore->manifest, restore->infos, INSPECT_STRICTLY, error)) {
+    if (!inspect_manifest(restore->session, restore->root, restore->manifest, restore->infos, INSPECT_STRICTLY,
+                          error)) {
         g_prefix_error(error, "Snapshot %s cannot be restored: ", restore->snapshot);
         return false;
     }
@@ -196,9 +200,9 @@ bool restore_inspect(Restore *restore, GError **error)
     json_auto_t *needs = json_pack("{s[]}", "families");
     for (Codec codec = 0; codec < CODEC_COUNT; codec++) {
         if (findings.codecs[codec] && codec != CODEC_NONE)
-            json_array_append_new(json_object_get(needs, "families"),
-                                  json_pack("{ss s{ss}}", "name", codec_name(codec), "attributes", "COMPRESSION",
-                                            codec_name(codec)));
+            json_array_append_new(
+                json_object_get(needs, "families"),
+                json_pack("{ss s{ss}}", "name", codec_name(codec), "attributes", "COMPRESSION", codec_name(codec)));
     }
     return (!findings.has_dropped_encoding || refuse_dropped_encoding(restore, error)) &&
            (json_array_size(json_object_get(needs, "families")) == 0 || check_schema(restore, needs, error));
@@ -211,11 +215,12 @@ bool restore_confirm(const Restore *restore, const char *replacement, GError **e
         g_autoptr(GString) warning = g_string_new(NULL);
         json_each (peer, restore->peers)
             g_string_append_printf(warning, "%s%s", peer_index ? ", " : "Replication to ", json_string_value(peer));
-        g_string_append_printf(warning, " covers %s, and carries later writes but not the restored rows.", restore->table);
+        g_string_append_printf(warning, " covers %s, and carries later writes but not the restored rows.",
+                               restore->table);
         g_string_append_printf(text, "%s%s", text->len ? " " : "", warning->str);
         if (restore->is_stock || restore->session->assume_yes || restore->session->plan)
             session_notice(restore->session, "%s", warning->str);
     }
-    return text->len == 0 || (restore->is_stock ? session_confirm_if_protected
-                                                : session_confirm)(restore->session, restore->cluster, text->str, error);
+    return text->len == 0 || (restore->is_stock ? session_confirm_if_protected : session_confirm)(
+                                 restore->session, restore->cluster, text->str, error);
 }

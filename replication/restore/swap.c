@@ -13,7 +13,7 @@
 
 #define STATE_FILE "swap.json"
 
-enum { DEFAULT_MAX_PAUSE = 60, MAX_REDOS = 3, LOCK_RENEWAL_SECONDS = 5 };
+enum { DEFAULT_MAX_PAUSE = 60, MAX_REDOS = 3, MAX_ODD_FAILURES = 10, LOCK_RENEWAL_SECONDS = 5 };
 
 typedef struct {
     const Restore *restore;
@@ -156,8 +156,9 @@ static bool redo(Swap *swap, GError **error)
     g_autofree char *rejected = snapshot_new_name("rejected", restore->table);
     if (!saved || !build(swap, error) || !commit(swap, rejected, cluster_patience(restore->cluster), error))
         return false;
-    session_notice(restore->session, "Someone opened %s during its restore. Snapshot %s keeps, for a day, what it held.",
-                   restore->table, rejected);
+    session_notice(restore->session,
+                   "Someone opened %s during its restore. Snapshot %s keeps, for a day, what it held.", restore->table,
+                   rejected);
     return true;
 }
 
@@ -168,8 +169,7 @@ static bool relock(Swap *swap, bool *stayed, GError **error)
     if (!pause_lock(&swap->pause, json_int(swap->state, "lock"), NULL, &held, error) ||
         !has_stayed_closed(swap, stayed, error))
         return false;
-    json_auto_t *regions =
-        *stayed && !held ? close_and_lock(swap, cluster_patience(swap->pause.cluster), error) : NULL;
+    json_auto_t *regions = *stayed && !held ? close_and_lock(swap, cluster_patience(swap->pause.cluster), error) : NULL;
     return regions ? has_stayed_closed(swap, stayed, error) : !*error;
 }
 
@@ -200,7 +200,8 @@ static bool change_schema(Swap *swap, GError **error)
     Cluster *cluster = swap->pause.cluster;
     json_auto_t *input =
         json_pack("{ss so}", "table", swap->pause.table, "schema", schema_to_json(swap->plan->data->table_schema));
-    json_auto_t *current = admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", swap->pause.table), error);
+    json_auto_t *current =
+        admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", swap->pause.table), error);
     if (current && !json_equal(current, json_object_get(input, "schema")))
         admin_do(cluster, ADMIN_MODIFY_TABLE, json_incref(input), error);
     if (*error && (error_traits(*error)->passing || error_is(*error, ERROR_UNKNOWN)))
@@ -231,10 +232,10 @@ static bool settle_once(Swap *swap, bool is_locked, GError **error)
 static bool settle(Swap *swap, bool is_locked, GError **error)
 {
     g_auto(Shield) shield = shield_raise();
-    for (Retry retry = retry_within(cluster_patience(swap->pause.cluster)); !settle_once(swap, is_locked, error);
-         is_locked = false) {
-        /* Every step is safe to repeat. */
-        if (error_is(*error, ERROR_UNKNOWN))
+    Retry retry = retry_within(cluster_patience(swap->pause.cluster));
+    for (int failures = 0; !settle_once(swap, is_locked, error); is_locked = false) {
+        /* Every step is safe to repeat, and a server that is stopping can fail a call with any exception. */
+        if (error_is(*error, ERROR_UNKNOWN) || (error_is(*error, ERROR_FAILED) && ++failures < MAX_ODD_FAILURES))
             (*error)->code = ERROR_BUSY;
         if (!retry_again(&retry, error))
             return false;
@@ -264,7 +265,8 @@ bool swap_settle(Session *session, const Location *root, Cluster *cluster, const
     g_auto(Swap) swap = {&restore, {cluster, table}, journal_load(root->files, path, error)};
     const char *state = swap.state ? admin_table_state(cluster, table, error) : NULL;
     if (!state || text_equal(state, "ABSENT"))
-        return (state || (!swap.state && error_forgive(error, ERROR_NOT_FOUND))) && file_remove(root->files, all, error);
+        return (state || (!swap.state && error_forgive(error, ERROR_NOT_FOUND))) &&
+               file_remove(root->files, all, error);
     swap.pause.online = json_flag(swap.state, "online");
     /* The dead process's last request may still be on its way to the master, so this gives it time to land. */
     if (!load_plan(&swap, error) || (is_at(&swap, "closing") && !interrupt_sleep(G_TIME_SPAN_SECOND / 2, error)) ||

@@ -162,5 +162,6 @@ json_t *handle_renew_lock(HBase *hbase, const json_t *input, GError **error)
     RpcCall call = {"LockHeartbeat", &request, &pb__lock_heartbeat_response__descriptor};
     pb_auto Pb__LockHeartbeatResponse *reply =
         hbase_call_master_for(hbase, SERVICE_LOCK, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_pack("{sb}", "held", reply->lock_status == PB__LOCK_HEARTBEAT_RESPONSE__LOCK_STATUS__LOCKED) : NULL;
+    return reply ? json_pack("{sb}", "held", reply->lock_status == PB__LOCK_HEARTBEAT_RESPONSE__LOCK_STATUS__LOCKED)
+                 : NULL;
 }

@@ -50,7 +50,7 @@ json_t *handle_grant(HBase *hbase, const json_t *input, GError **error)
     Pb__GrantRequest request = PB__GRANT_REQUEST__INIT;
     request.user_permission = &grant;
     request.merge_existing_permissions = true;
-    pb_auto void *reply =
-        hbase_call_master(hbase, &(RpcCall){"Grant", &request, &pb__grant_response__descriptor}, EFFECT_REPEATABLE, error);
+    pb_auto void *reply = hbase_call_master(hbase, &(RpcCall){"Grant", &request, &pb__grant_response__descriptor},
+                                            EFFECT_REPEATABLE, error);
     return reply ? json_object() : NULL;
 }

@@ -4,7 +4,8 @@
 #include "admin/operations.h"
 
 /* cluster_handlers.c */
-Handler handle_cluster, handle_status, handle_list_servers, handle_transitions, handle_get_switch, handle_set_switch, handle_procedure;
+Handler handle_cluster, handle_status, handle_list_servers, handle_transitions, handle_get_switch, handle_set_switch,
+    handle_procedure;
 json_t *region_load_to_json(const Pb__RegionLoad *load);
 /* Sends a request that has a nonce, and returns {"procedure": ID}. */
 json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error);

@@ -9,7 +9,8 @@ static bool may_take(const Pb__ReplicationPeer *peer, const char *table)
             return true;
     }
     for (size_t i = 0; i < peer->n_table_cfs; i++) {
-        g_autofree char *named = peer->table_cfs[i]->table_name ? name_join_table(peer->table_cfs[i]->table_name) : NULL;
+        g_autofree char *named =
+            peer->table_cfs[i]->table_name ? name_join_table(peer->table_cfs[i]->table_name) : NULL;
         if (text_equal(named, table))
             return true;
     }

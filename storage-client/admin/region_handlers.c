@@ -20,9 +20,9 @@ static void fetch_loads(HBase *hbase, const Region *region, json_t *loads)
 static json_t *replica_to_json(const Region *region)
 {
     g_autofree char *server = region->server.port ? region_server_name(region) : NULL;
-    return json_pack("{so ss so so sI}", "name", json_escaped(bytes_of_buffer(region->name)), "encoded", region->encoded,
-                     "server", json_valid_string(server), "state", json_valid_string(region->state), "sequence",
-                     (json_int_t)region->sequence);
+    return json_pack("{so ss so so sI}", "name", json_escaped(bytes_of_buffer(region->name)), "encoded",
+                     region->encoded, "server", json_valid_string(server), "state", json_valid_string(region->state),
+                     "sequence", (json_int_t)region->sequence);
 }
 
 static json_t *region_to_json(const Region *region)

@@ -64,7 +64,8 @@ Pb__NameBytesPair **rows_parse_attributes(const json_t *input, size_t *count)
     if (json_flag(input, "raw"))
         pairs[(*count)++] = new_attribute("_raw_", wire_own_bytes(bytes_of_string("\xFF")));
     if (json_object_get(input, "ttl"))
-        pairs[(*count)++] = new_attribute("_ttl", wire_own_bytes((Bytes){8, (guint8 *)&(gint64){GINT64_TO_BE(json_int(input, "ttl"))}}));
+        pairs[(*count)++] = new_attribute(
+            "_ttl", wire_own_bytes((Bytes){8, (guint8 *)&(gint64){GINT64_TO_BE(json_int(input, "ttl"))}}));
     return pairs;
 }
 

@@ -5,8 +5,6 @@
 
 #include "admin/handlers.h"
 
-
-
 /* "f" is a whole family, and "f:" its empty qualifier. */
 Pb__Column *rows_parse_column(const json_t *text);
 

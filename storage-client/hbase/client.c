@@ -101,13 +101,25 @@ void *hbase_call_master(HBase *hbase, const RpcCall *call, Effect effect, GError
     return hbase_call_master_for(hbase, SERVICE_MASTER, call, effect, error);
 }
 
+/* The master's other services do not refuse a call while it starts, and may act on half of its state. */
+static bool check_started(HBase *hbase, GError **error)
+{
+    Pb__ListDecommissionedRegionServersRequest request = PB__LIST_DECOMMISSIONED_REGION_SERVERS_REQUEST__INIT;
+    RpcCall call = {"ListDecommissionedRegionServers", &request,
+                    &pb__list_decommissioned_region_servers_response__descriptor};
+    pb_auto void *reply = hbase_call(hbase, &hbase->master, SERVICE_MASTER, &call, error);
+    return reply != NULL;
+}
+
 void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error)
 {
     Attempts attempts = {retry_within(hbase->timeout_seconds), effect};
     do {
         if (!hbase->master.port && !discover_master(hbase, error))
             continue;
-        void *reply = hbase_call(hbase, &hbase->master, service, call, error);
+        void *reply = service == SERVICE_MASTER || check_started(hbase, error)
+                          ? hbase_call(hbase, &hbase->master, service, call, error)
+                          : NULL;
         if (reply)
             return reply;
         if (error_traits(*error)->passing)

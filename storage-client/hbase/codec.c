@@ -94,7 +94,8 @@ GByteArray *codec_expand(Codec codec, Bytes packed, guint32 size)
 {
     g_autoptr(GByteArray) out = g_byte_array_set_size(g_byte_array_new(), size);
     /* HBase's own ZSTD codec writes frames, and Hadoop's does not. */
-    bool is_bare = codec == CODEC_ZSTD && wire_get_u32(&(WireReader){.rest = packed}) == GUINT32_SWAP_LE_BE(ZSTD_MAGICNUMBER);
+    bool is_bare =
+        codec == CODEC_ZSTD && wire_get_u32(&(WireReader){.rest = packed}) == GUINT32_SWAP_LE_BE(ZSTD_MAGICNUMBER);
     Expander *expand = codecs[codec].expand;
     if (size == 0 || !expand)
         return NULL;

@@ -39,7 +39,8 @@ static Bytes look(Window *window, guint64 offset, size_t size, GError **error)
             g_byte_array_append(bytes, chunk.data->data, chunk.data->len);
     }
     size_t skipped = offset - window->offset;
-    return *error || skipped >= bytes->len ? (Bytes){0} : (Bytes){MIN(size, bytes->len - skipped), bytes->data + skipped};
+    return *error || skipped >= bytes->len ? (Bytes){0}
+                                           : (Bytes){MIN(size, bytes->len - skipped), bytes->data + skipped};
 }
 
 static bool take_magic(WireReader *reader, const char *magic)

@@ -7,9 +7,9 @@
 typedef struct {
     guint64 size;
     Codec codec;
-    bool is_opaque; /* encrypted, erasure-coded, or in a codec or version that hbsh lacks: the rest is not known */
-    gint64 sequence; /* no cell has a higher sequence id */
-    char *encoding;  /* or NULL */
+    bool is_opaque;      /* encrypted, erasure-coded, or in a codec or version that hbsh lacks: the rest is not known */
+    gint64 sequence;     /* no cell has a higher sequence id */
+    char *encoding;      /* or NULL */
     GPtrArray *replaces; /* the names, in the store that wrote it, of the files that it was compacted from */
 } HFileInfo;
 

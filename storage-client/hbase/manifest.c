@@ -80,7 +80,8 @@ Manifest *manifest_read(FileStore *store, const char *snapshot, GError **error)
     return manifest_read_directory(store, directory, error);
 }
 
-static bool write_message(FileStore *store, const char *directory, const char *name, const void *message, GError **error)
+static bool write_message(FileStore *store, const char *directory, const char *name, const void *message,
+                          GError **error)
 {
     g_autofree char *path = g_build_filename(directory, name, NULL);
     g_autoptr(GByteArray) bytes = g_byte_array_new();

@@ -45,7 +45,8 @@ typedef struct {
 /* Visits every entry, resolved through links and references. Several may name one file. */
 typedef void (*ManifestVisitor)(void *context, const ManifestEntry *entry);
 void manifest_visit(const Manifest *manifest, ManifestVisitor visit, void *context);
-void manifest_visit_region(const Manifest *manifest, const ManifestRegion *region, ManifestVisitor visit, void *context);
+void manifest_visit_region(const Manifest *manifest, const ManifestRegion *region, ManifestVisitor visit,
+                           void *context);
 
 bool manifest_region_is_mob(const Pb__RegionInfo *region);
 /* Its ManifestRegion items in key order, without split parents and the MOB region. The manifest owns the items. */

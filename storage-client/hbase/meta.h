@@ -9,8 +9,8 @@ typedef struct {
     char encoded[ENCODED_NAME_LENGTH + 1];
     Address server; /* where it was last opened; the port is 0 if nowhere */
     guint64 start_code;
-    char state[24]; /* OPEN, CLOSING and so on */
-    guint64 sequence; /* its sequence id when it was last opened, which grows with each opening */
+    char state[24];      /* OPEN, CLOSING and so on */
+    guint64 sequence;    /* its sequence id when it was last opened, which grows with each opening */
     GPtrArray *replicas; /* of Region; NULL if it has none */
 } Region;
 

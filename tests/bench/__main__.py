@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import exports, memory, sftp, start
+from bench import exports, memory, restores, sftp, start
 from bench.measure import WORK
 from harness import lab
 
@@ -11,6 +11,7 @@ CASES = {
     "local": exports.local,
     "sftp": sftp.run,
     "small": exports.small,
+    "restore": restores.run_all,
     "memory": memory.run,
 }
 

@@ -224,7 +224,9 @@ def hfiles(root: Path):
 
 def store_files(cluster, table):
     """The paths of the files, links and references in a table's stores."""
-    return [path for path in cluster.files(f"/hbase/data/default/{table}") if re.search(r"/\w{32}/\w/[^./][^/]*$", path)]
+    return [
+        path for path in cluster.files(f"/hbase/data/default/{table}") if re.search(r"/\w{32}/\w/[^./][^/]*$", path)
+    ]
 
 
 def staged_bytes(cluster, table):

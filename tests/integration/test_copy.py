@@ -147,7 +147,13 @@ def refresh(route, name):
 
 @pytest.mark.parametrize(
     ("ending", "way"),
-    [(signal.SIGINT, "swap"), (signal.SIGTERM, "master"), ("resume_job", "swap"), ("cancel_job", "master"), ("rerun", "swap")],
+    [
+        (signal.SIGINT, "swap"),
+        (signal.SIGTERM, "master"),
+        ("resume_job", "swap"),
+        ("cancel_job", "master"),
+        ("rerun", "swap"),
+    ],
 )
 def test_a_copy_cut_off_with_the_table_disabled_is_put_right(route, name, refresh, ending, way):
     if way == "master":

@@ -3,7 +3,7 @@
 import pytest
 from support import make_table, store_files
 
-from harness.lab import SOURCE, TARGET
+from harness.lab import SOURCE, TARGET, wait_until
 
 UNCOMPACTED = "{NAME => 'f', CONFIGURATION => {'hbase.hstore.compaction.min' => '9'}}"
 
@@ -55,6 +55,7 @@ def test_fix_moves_regions_and_compacts_only_what_moving_cannot_mend(route, name
     assert "Compact 1 regions" in route.target("locality", name, "--fix", "--dry-run").out
     assert not is_local_and_even(name)
     assert "and compacted 1." in route.target("locality", name, "--fix").out
+    wait_until(lambda: len(store_files(TARGET, name)) == 8)
     assert is_local_and_even(name) and len(written_there(name)) == 1
     assert TARGET.digest(name) == SOURCE.digest(name)
     assert "Unknown table" in route.target.error("locality", name + "x")

@@ -2,11 +2,12 @@
 
 import time
 from contextlib import contextmanager
+from functools import partial
 
 import pytest
 from support import cells_but_writes, kept_writes, lasting_digest, make_snapshot, make_table, store_files, traffic
 
-from harness.lab import SOURCE, TARGET, wait_until
+from harness.lab import SOURCE, TARGET, JudgeError, wait_until
 
 TRACKER = "{CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}}"
 
@@ -31,6 +32,14 @@ def compactions_off(cluster):
         cluster.judge("compactionSwitch", "true")
 
 
+def manages(cluster, *words):
+    """A region is not merged until the janitor has cleared away the parents of its last merge."""
+    try:
+        return cluster.judge(*words) == []
+    except JudgeError:
+        return False
+
+
 def test_night_after_night_as_both_sides_split_and_merge(route, name):
     make_table(route.source, name, spec="'f', 'g'", size=10)
     route.source(*route.copy(name))
@@ -46,9 +55,7 @@ def test_night_after_night_as_both_sides_split_and_merge(route, name):
         # So the snapshot holds references.
         with compactions_off(SOURCE):
             for cluster, verb, where in changes:
-                if verb == "merge":
-                    wait_until(lambda c=cluster: not [path for path in store_files(c, name) if path[-33] == "."])
-                cluster.judge(verb, name, where)
+                wait_until(partial(manages, cluster, verb, name, where))
             refresh(route, name, size - 1, size)
     for snapshot in TARGET.snapshots(name):
         route.target("delete_snapshot", snapshot)
@@ -112,7 +119,7 @@ def test_a_scan_that_is_open_across_the_restore_misses_no_row(direct, name):
     direct.source("restore_table", name, "--yes")
     for size in (11, 12):
         SOURCE.judge("fill", name, 0, 600, size)
-        TARGET.judge("beginScan", name)
+        TARGET.judge("beginScan", name, "")
         process = direct.source.start(*direct.copy(name, "--yes", "--online", "--replace"))
         rows = 1
         if size == 12:
@@ -141,7 +148,9 @@ def test_what_cannot_be_done_safely_is_refused_with_nothing_changed(direct, name
     regions = 40 if "PAUSE" in reason else 1
     make_snapshot(direct.source, name, spec=source, regions=regions, rows=200)
     direct.source("export_snapshot", name, "--to", "target")
-    make_table(direct.target, name, spec=target, regions=1, rows=3000, size=4000 if "unlike" in reason else 1, cluster=TARGET)
+    make_table(
+        direct.target, name, spec=target, regions=1, rows=3000, size=4000 if "unlike" in reason else 1, cluster=TARGET
+    )
     direct.target("disable" if reason == "not enabled" else "flush", name)
     before = TARGET.judge("openings", name), TARGET.state(name)
     message = direct.target.error("restore_table", name, "--yes", "--online", "--max-pause", 2, "--keep-schema")

@@ -54,7 +54,9 @@ def change_boundaries(name, way):
 @pytest.mark.parametrize("way", ["swap", "master", "online"])
 def test_a_restore_that_serves_no_reads_is_rolled_back(route, name, way):
     make_snapshot(route.source, name, spec="'f', 'g', {COPROCESSOR => 'Faults'}", regions=2)
-    route.source.ruby(f"alter '{name}', 'h', {{'delete' => 'g'}}, {{METHOD => 'table_att_unset', NAME => 'coprocessor$1'}}")
+    route.source.ruby(
+        f"alter '{name}', 'h', {{'delete' => 'g'}}, {{METHOD => 'table_att_unset', NAME => 'coprocessor$1'}}"
+    )
     change_boundaries(name, way)
     SOURCE.judge("fill", name, 200, 50, 10)
     before = SOURCE.digest(name), SOURCE.judge("schema", name)
@@ -94,13 +96,15 @@ def test_a_compacted_file_that_a_scanner_kept_brings_back_no_deleted_row(direct,
     make_table(direct.source, name, spec=f"{{NAME => 'f', COMPRESSION => '{codec}'}}", regions=1)
     direct.source("snapshot", name, name)
     if way == "master":
-        direct.source.ruby(f"disable '{name}'; drop '{name}'; create '{name}', {{NAME => 'f', COMPRESSION => '{codec}'}}, SPLITS => ['z']")
+        direct.source.ruby(
+            f"disable '{name}'; drop '{name}'; create '{name}', {{NAME => 'f', COMPRESSION => '{codec}'}}, SPLITS => ['z']"
+        )
         SOURCE.judge("fill", name, 0, 200, 100)
         direct.source("flush", name)
-    # The scanner holds the file of puts, and not the later one of their deletes.
-    SOURCE.judge("beginScan", name)
-    SOURCE.judge("deleteRows", name, 0, 150)
+    SOURCE.judge("deleteRows", name, 0, 1)
     direct.source("flush", name)
+    # The scanner holds the file of puts, and not the one that deletes the first row.
+    SOURCE.judge("beginScan", name, "8")
     puts_and_deletes = store_files(SOURCE, name)
     direct.source("major_compact", name)
     wait_until(lambda: len(store_files(SOURCE, name)) == 2 and store_files(SOURCE, name) != puts_and_deletes)

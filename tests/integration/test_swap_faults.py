@@ -36,7 +36,9 @@ class Swapper:
 
     def start(self, *args, online=True):
         self.wire.steps.clear()
-        self.process = self.hbsh.start("restore_table", f"{self.name}-{21 - self.size}", "--yes", f"--online={online}", *args)
+        self.process = self.hbsh.start(
+            "restore_table", f"{self.name}-{21 - self.size}", "--yes", f"--online={online}", *args
+        )
         return self.process
 
     def at(self, pattern, action, count=1):
@@ -211,7 +213,9 @@ def test_a_region_that_is_moving_is_closed_once_it_has_arrived(swapper, name):
 
 
 @pytest.mark.outage
-@pytest.mark.parametrize(("daemon", "step"), [("master", HALFWAY), ("regionserver2", "regions/close")], ids=["master", "server"])
+@pytest.mark.parametrize(
+    ("daemon", "step"), [("master", HALFWAY), ("regionserver2", "regions/close")], ids=["master", "server"]
+)
 def test_a_server_that_dies_during_a_swap_loses_nothing(swapper, name, daemon, step):
     with traffic(TARGET, name, rows=40) as seen:
         swapper.at(step, lambda: TARGET.stop(daemon))

@@ -41,7 +41,11 @@ public final class FileChecks {
         try (var in = fs.open(new Path(path))) {
             contents = in.readAllBytes();
         }
-        try (var out = hdfs.createFile(new Path(path)).overwrite(true).replication((short)1).favoredNodes(new java.net.InetSocketAddress[] {address}).build()) {
+        try (var out = hdfs.createFile(new Path(path))
+                           .overwrite(true)
+                           .replication((short)1)
+                           .favoredNodes(new java.net.InetSocketAddress[] {address})
+                           .build()) {
             out.write(contents);
         }
     }

@@ -48,13 +48,15 @@ public final class RestoreChecks {
     /** Changes whenever a region is opened. */
     public List<String> openings(String table) throws IOException {
         List<String> lines = new ArrayList<>();
-        locations(table).forEach(location -> lines.add(location.getRegion().getEncodedName() + "\t" + location.getSeqNum()));
+        locations(table).forEach(
+            location -> lines.add(location.getRegion().getEncodedName() + "\t" + location.getSeqNum()));
         return lines;
     }
 
     /** Opens a scan that fetches one row at a time, and reads the first. */
-    public void beginScan(String table) throws IOException {
-        scanners.put(table, connection.getTable(TableName.valueOf(table)).getScanner(new Scan().setCaching(1)));
+    public void beginScan(String table, String start) throws IOException {
+        scanners.put(table, connection.getTable(TableName.valueOf(table))
+                                .getScanner(new Scan().withStartRow(Bytes.toBytes(start)).setCaching(1)));
         scanners.get(table).next();
     }
 

@@ -186,6 +186,20 @@ public final class TableChecks {
         waitUntil(() -> before.stream().noneMatch(files::exists));
     }
 
+    /** The same without waiting for the servers to archive the old files, which by default takes two minutes. */
+    public void compactNow(String table) throws Exception {
+        admin.majorCompact(name(table));
+        waitUntil(() -> {
+            for (var server : admin.getRegionServers()) {
+                if (admin.getRegionMetrics(server, name(table))
+                        .stream()
+                        .anyMatch(m -> m.getStoreFileCount() > m.getStoreCount()))
+                    return false;
+            }
+            return true;
+        });
+    }
+
     /** Closes and opens every region, so that none goes on reading a file that has been deleted. */
     public void reopen(String table) throws IOException {
         admin.disableTable(name(table));

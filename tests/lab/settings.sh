@@ -37,10 +37,12 @@ write_cluster_settings() {
   # The HDFS jar has no web pages, but its daemons insist on their folders.
   mkdir -p "$home"/conf/webapps/{hdfs,datanode,static}
   write_site core-site.xml "fs.defaultFS=$namenode" "hadoop.tmp.dir=$home/data" lab.host=1 \
+    hadoop.rpc.socket.factory.class.default=HostSockets \
     "mapreduce.jobtracker.staging.root.dir=$home/data/staging"
   write_site hdfs-site.xml "dfs.namenode.http-address=localhost:$((base + 11))" dfs.namenode.safemode.extension=0 \
+    dfs.namenode.datanode.registration.ip-hostname-check=false \
     "dfs.datanode.hostname=$host" 'dfs.datanode.data.dir=${hadoop.tmp.dir}/blocks${lab.host}' \
-    "dfs.datanode.address=localhost:$((base / 10 + 3))"'${lab.host}' dfs.datanode.ipc.address=localhost:0 \
+    "dfs.datanode.address=$host:$((base + 30))" dfs.datanode.ipc.address=localhost:0 \
     "dfs.datanode.http.address=$host:$((base + 40))" "${hdfs[@]}"
   write_site hbase-site.xml "hbase.rootdir=$namenode/hbase" hbase.cluster.distributed=true "hbase.tmp.dir=$home/data" \
     hbase.zookeeper.quorum=localhost "hbase.zookeeper.property.clientPort=$((base + 1))" \

@@ -17,6 +17,7 @@ static Pb__SnapshotRegionManifest *new_region(const json_t *from, const Pb__Tabl
         store_file_name_parse(json_string_value(name), &parsed, &ignored);
         Pb__SnapshotRegionManifest__StoreFile *file = wire_new(&pb__snapshot_region_manifest__store_file__descriptor);
         file->name = g_strdup(json_string_value(name));
+        file->reference = parsed.parent ? wire_new(&pb__reference__descriptor) : NULL;
         file->has_file_size = true;
         file->file_size = strlen(parsed.hfile);
         family->store_files[family->n_store_files++] = file;

@@ -42,6 +42,20 @@ Test(manifest, another_tables_name_keeps_the_same_files_and_unknown_fields)
     cr_assert_arr_eq(again->data + again->len - 5, "\x7A\x03new", 5);
 }
 
+Test(manifest, renewed_regions_have_new_names_and_the_same_files)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Manifest) manifest = manifest_of_text(EVERY_KIND, &error);
+    json_auto_t *before = keys_of(manifest);
+    manifest_renew_regions(manifest, 1000);
+    json_auto_t *after = keys_of(manifest);
+    cr_assert(json_equal(before, after));
+    cr_assert_eq(manifest->data->region_manifests[0]->region_info->region_id, 1000);
+    /* The snapshot may come from a clock that is ahead. */
+    manifest_renew_regions(manifest, 1000);
+    cr_assert_gt(manifest->data->region_manifests[0]->region_info->region_id, 1000);
+}
+
 Test(manifest, a_name_that_could_leave_its_directory_is_refused)
 {
     static const char *const names[] = {
@@ -74,20 +88,22 @@ Test(manifest, a_damaged_one_is_refused_or_gives_only_safe_paths)
     cr_assert(refused > 1000 && refused < 3000);
 }
 
-Test(manifest, a_hole_is_found_whatever_a_split_parent_covers)
+Test(manifest, a_hole_or_overlap_is_found_whatever_a_split_parent_covers)
 {
     static const struct {
         const char *regions;
-        bool has_hole;
+        ManifestCover cover;
     } cases[] = {
-        {"[{'start': 'm'}, {'end': 'm'}, {'split': true}]", false},
-        {"[{'end': 'm'}, {'split': true}]", true},
-        {"[{'end': 'k'}, {'start': 'm'}]", true},
-        {"[{'start': 'a'}]", true},
+        {"[{'start': 'm'}, {'end': 'm'}, {'split': true}]", COVER_EXACT},
+        {"[{'end': 'n'}, {'start': 'm'}]", COVER_OVERLAP},
+        {"[{}, {'start': 'm'}]", COVER_OVERLAP},
+        {"[{'end': 'm'}, {'split': true}]", COVER_HOLE},
+        {"[{'end': 'k'}, {'start': 'm'}]", COVER_HOLE},
+        {"[{'start': 'a'}]", COVER_HOLE},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Manifest) manifest = manifest_of_text(cases[i].regions, &error);
-        cr_assert_eq(manifest_has_hole(manifest), cases[i].has_hole, "%s", cases[i].regions);
+        cr_assert_eq(manifest_cover(manifest), cases[i].cover, "%s", cases[i].regions);
     }
 }

@@ -84,7 +84,7 @@ Test(origin, shrinking_is_judged_by_the_last_copy_and_by_the_live_table)
     ((PlanFile *)plan->files->pdata[0])->size = 10 << 20;
     json_auto_t *small = json_of("{'data_bytes': 20000000}");
     json_auto_t *large = json_of("{'data_bytes': 22000000}");
-    json_auto_t *grown = json_of("{'regions': [{'load': {'storefile_size_mb': 30}}]}");
+    json_auto_t *grown = json_of("[{'load': {'storefile_size_mb': 30}}]");
     cr_assert(!origin_would_shrink(small, NULL, plan) && origin_would_shrink(large, NULL, plan) &&
               origin_would_shrink(small, grown, plan));
 }
