@@ -36,16 +36,27 @@ typedef struct {
     AdminOperation operation;
 } Goal;
 
-/* The master refuses a region that it is still working on, so those are asked for again later. */
-static bool ask_for(const Pause *pause, const Goal *goal, const json_t *regions, const json_t *moving, GError **error)
+static json_t *find_idle(const Goal *goal, const json_t *regions, const json_t *moving, const json_t *locked)
 {
-    json_auto_t *names = json_array();
+    json_t *names = json_array();
     json_each (region, regions) {
-        if (goal->can_start && goal->can_start(region) && !json_object_get(moving, json_text(region, "name")))
+        if (goal->can_start && goal->can_start(region) && !json_object_get(moving, json_text(region, "name")) &&
+            !json_object_get(locked, json_text(region, "encoded")))
             json_array_append(names, json_object_get(region, "encoded"));
     }
-    return json_array_size(names) == 0 ||
-           admin_do(pause->cluster, goal->operation, json_pack("{sO}", "regions", names), error);
+    return names;
+}
+
+/* The master refuses a region in transition, so those are asked for again later. A parent in the middle of its split
+ * or merge is closed and in no transition, and the master would open it beside its children. Only its lock tells. */
+static bool ask_for(const Pause *pause, const Goal *goal, const json_t *regions, const json_t *moving, GError **error)
+{
+    json_auto_t *candidates = find_idle(goal, regions, moving, NULL);
+    bool opens = goal->operation == ADMIN_OPEN_REGIONS && json_array_size(candidates) > 0;
+    json_auto_t *locks = opens ? admin_call(pause->cluster, ADMIN_LIST_LOCKS, NULL, error) : NULL;
+    json_auto_t *names = find_idle(goal, regions, moving, json_object_get(locks, "regions"));
+    return !*error && (json_array_size(names) == 0 ||
+                       admin_do(pause->cluster, goal->operation, json_pack("{sO}", "regions", names), error));
 }
 
 static const json_t *find_straggler(const Goal *goal, const json_t *regions)

@@ -143,6 +143,19 @@ static bool has_stayed_closed(Swap *swap, bool *stayed, GError **error)
     return regions != NULL;
 }
 
+/* The record goes, or it would stand in the way of the restore that is now needed. Nothing is opened. */
+static bool abandon(Swap *swap, const char *reason, GError **error)
+{
+    g_autofree char *all = failsafe_work_path(swap->pause.table, NULL);
+    g_clear_error(error);
+    return unlock(swap, error) && file_remove(swap->restore->root->files, all, error) &&
+           fail(
+               error, ERROR_CORRUPT,
+               "The restore of %s cannot be finished, since %s. It may hold a mix of old and new rows: disable it, and "
+               "restore it again. Its old contents are in snapshot %s.",
+               swap->pause.table, reason, json_text(swap->state, "failsafe"));
+}
+
 /* Someone has opened regions, which may have taken writes or compacted half-exchanged stores. So start again. */
 static bool redo(Swap *swap, GError **error)
 {
@@ -154,7 +167,10 @@ static bool redo(Swap *swap, GError **error)
               : error_is(*error, ERROR_NOT_FOUND))
         return fail(error, ERROR_INTERRUPTED, "Another process has settled the restore of %s.", restore->table);
     g_autofree char *rejected = snapshot_new_name("rejected", restore->table);
-    if (!saved || !build(swap, error) || !commit(swap, rejected, cluster_patience(restore->cluster), error))
+    json_auto_t *regions = saved ? regions_list(restore->cluster, restore->table, error) : NULL;
+    if (regions && !fit_matches(swap->plan, regions))
+        return abandon(swap, "its regions have changed", error);
+    if (!regions || !build(swap, error) || !commit(swap, rejected, cluster_patience(restore->cluster), error))
         return false;
     session_notice(restore->session,
                    "Someone opened %s during its restore. Snapshot %s keeps, for a day, what it held.", restore->table,
@@ -253,6 +269,8 @@ static bool load_plan(Swap *swap, GError **error)
     if (is_at(swap, "closing"))
         return true;
     swap->plan = manifest_read(swap->restore->root->files, plan, error);
+    if (error_is(*error, ERROR_NOT_FOUND))
+        return abandon(swap, "its plan was deleted", error);
     return swap->plan && (text_equal(name_normal_table(swap->plan->description->table), swap->pause.table) ||
                           fail(error, ERROR_CORRUPT, "Snapshot %s is not one of %s.", plan, swap->pause.table));
 }

@@ -20,7 +20,7 @@ Handler handle_list_regions, handle_store_files, handle_flush, handle_major_comp
 
 /* assignment_handlers.c */
 Handler handle_close_regions, handle_open_regions, handle_move_regions, handle_merge_regions, handle_split_region,
-    handle_run_janitor, handle_lock_table, handle_renew_lock;
+    handle_run_janitor, handle_list_locks, handle_lock_table, handle_renew_lock;
 
 /* grant_handlers.c */
 Handler handle_list_grants, handle_grant;

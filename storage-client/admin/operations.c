@@ -76,6 +76,7 @@ const Operation admin_operations[ADMIN_OPERATION_COUNT] = {
         FIELDS(TABLE, {"key", FIELD_BYTES, true}, NONCE)},
     [ADMIN_RUN_JANITOR] = {"run_janitor", "POST", "/v1/cluster/janitor", EFFECT_REPEATABLE, handle_run_janitor,
         NO_FIELDS},
+    [ADMIN_LIST_LOCKS] = {"list_locks", "GET", "/v1/locks", EFFECT_READS, handle_list_locks, NO_FIELDS},
     [ADMIN_LOCK_TABLE] = {"lock_table", "POST", "/v1/tables/{table}/lock", EFFECT_REPEATABLE, handle_lock_table,
         FIELDS(TABLE, NONCE)},
     [ADMIN_RENEW_LOCK] = {"renew_lock", "PUT", "/v1/locks/{lock}", EFFECT_REPEATABLE, handle_renew_lock,

@@ -1,71 +1,75 @@
 """Refreshing a table that a stock client is reading, beside the stock shell's three commands."""
 
-import json
+import itertools
 import statistics
 from collections.abc import Callable
+from functools import partial
 
 from bench.measure import hbsh, note, report, run
 from harness.lab import SOURCE, TARGET
 
 RUNS = 3
+WARMING_RUNS = 2
 ROWS_PER_REGION = 150
 
 
 class Refresh:
-    """A table on the source and its copy on the target. Each run has a snapshot whose files are all new."""
+    """A table on the target, and two snapshots with no file in common that take turns."""
 
     def __init__(self, regions: int) -> None:
-        self.table, self.rows, self.night = f"refresh{regions}", regions * ROWS_PER_REGION, 0
+        self.table, self.rows = f"refresh{regions}", regions * ROWS_PER_REGION
         splits = ["--numregions", regions, "--splitalgo", "HexStringSplit"]
         run(hbsh("create", self.table, "f", *splits, "--durability", "SKIP_WAL"))
-        self.snapshot = self.export()
-        run(hbsh("-C", "target", "restore_table", self.snapshot))
-        note(f"{regions} regions: locality of a first copy", f"{TARGET.placement(self.table)[0]:.3f}")
+        first = self.export(1)
+        run(hbsh("-C", "target", "restore_table", first))
+        note(f"{regions} regions: locality of a first copy", f"{self.locality():.3f}")
+        self.snapshots = itertools.cycle([self.export(2), first])
+        SOURCE.judge("dropAll", self.table)
 
-    def export(self) -> str:
-        self.night += 1
-        snapshot = f"{self.table}-{self.night}"
-        SOURCE.judge("fill", self.table, 0, self.rows, 4000 + self.night)
+    def export(self, night: int) -> str:
+        snapshot = f"{self.table}-{night}"
+        SOURCE.judge("fill", self.table, 0, self.rows, 4000 + night)
         run(hbsh("flush", self.table))
-        if self.night > 1:
+        if night > 1:
             SOURCE.judge("compactNow", self.table)
         run(hbsh("snapshot", self.table, snapshot))
         run(hbsh("export_snapshot", snapshot, "--to", "target"))
         return snapshot
 
+    def locality(self) -> float:
+        return TARGET.placement(self.table)[0]
+
     def measure(self, restore: Callable[[str], object]) -> tuple[float, str]:
         """Gives the median of the longest pauses, and a line about the failed reads and the locality."""
         pauses, failures, localities = [], [], []
         for _ in range(RUNS):
-            snapshot = self.export()
             TARGET.judge("startTraffic", self.table, self.rows, False)
-            restore(snapshot)
-            localities.append(TARGET.placement(self.table)[0])
+            restore(next(self.snapshots))
             events = [line.split("\t") for line in TARGET.judge("stopTraffic", self.table)]
             pauses += [float(text) for kind, text in events if kind == "pause"]
             failures.append(sum(kind == "failed" for kind, _ in events))
-        return statistics.median(pauses), f"failed reads {failures}, locality {min(localities):.3f}"
+            localities.append(round(self.locality(), 3))
+        rounded = [round(pause, 1) for pause in pauses]
+        return statistics.median(pauses), f"pauses {rounded}, failed reads {failures}, locality {localities}"
 
     def by_stock_shell(self, snapshot: str) -> None:
         script = f"disable '{self.table}'\nrestore_snapshot '{snapshot}'\nenable '{self.table}'\n"
         run(TARGET.command("shell", "-n"), script)
 
-    def by_hbsh(self, snapshot: str, *flags: str) -> None:
-        result = json.loads(run(hbsh("-C", "target", "--json", "--yes", "restore_table", snapshot, *flags)))
-        self.closed.append(result["pause_ms"] / 1000)
+    def by_hbsh(self, online: bool, snapshot: str) -> None:
+        run(hbsh("-C", "target", "--yes", "restore_table", snapshot, f"--online={online}"))
 
     def compare(self) -> None:
-        ours = {}
-        for name, flags in (("restore_table", []), ("ONLINE", ["--online"])):
-            self.closed: list[float] = []
-            ours[name] = *self.measure(lambda snapshot: self.by_hbsh(snapshot, *flags)), statistics.median(self.closed)  # noqa: B023
-        stock, facts = self.measure(self.by_stock_shell)
-        print(f"  stock shell: {facts}", flush=True)
-        for (name, (pause, facts, closed)), target in zip(ours.items(), (1.5, 3), strict=True):
+        """The stock shell goes last, since it scatters the regions, and so it meets the warmest servers."""
+        for _ in range(WARMING_RUNS):
+            self.by_hbsh(False, next(self.snapshots))
+        ours = [self.measure(partial(self.by_hbsh, online)) for online in (False, True)]
+        stock, stock_facts = self.measure(self.by_stock_shell)
+        for name, (pause, facts), target in zip(("restore_table", "ONLINE"), ours, (1.5, 3), strict=True):
             report(f"  longest pause, {name}", pause, stock, target, "the stock shell")
-            print(f"    {facts}, closed for {closed:.2f} s", flush=True)
-        for cluster in (SOURCE, TARGET):
-            cluster.judge("dropAll", self.table)
+            print(f"    {facts}", flush=True)
+        print(f"  stock shell: {stock_facts}", flush=True)
+        TARGET.judge("dropAll", self.table)
 
 
 def run_all() -> None:

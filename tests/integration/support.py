@@ -208,6 +208,14 @@ def traffic(cluster, table, rows=200, writes=True):
     seen.writes |= {text for kind, text in events if kind == "wrote"}
 
 
+def manages(cluster, *words):
+    """Whether the stock client could do it. HBase refuses a split or a merge at many moments."""
+    try:
+        return cluster.judge(*words) == []
+    except lab.JudgeError:
+        return False
+
+
 def cells_but_writes(cluster, table):
     return [line for line in cluster.judge("cells", table) if "\tf:w\t" not in line]
 

@@ -126,6 +126,21 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(direct, name, large, tmp
     assert imported_digest(direct.source, name, url) == large
 
 
+def test_a_target_without_room_is_refused_before_anything_is_sent(direct, name, tmp_path):
+    """The manifest's size for the file is renamed to an unknown field, and the file is made huge and sparse."""
+    make_snapshot(direct.source, name, rows=10, regions=1)
+    near = tmp_path / "near"
+    direct.source("export_snapshot", name, "--to", f"file://{near}")
+    (hfile,), manifest = hfiles(near), near / ".hbase-snapshot" / name / "data.manifest"
+    manifest.with_name(".hbsh-checksums").unlink()
+    manifest.write_bytes(manifest.read_bytes().replace(hfile.name.encode() + b"\x18", hfile.name.encode() + b"\x20"))
+    os.truncate(hfile, 15 << 40)
+    for to in ("target", f"file://{tmp_path}/local", lab.sftp_url(tmp_path / "far")):
+        message = direct.source.error("export_snapshot", name, "--from", f"file://{near}", "--to", to)
+        assert "has room for" in message and "needs 15.0 TiB" in message
+    hfile.unlink()
+
+
 def test_damage_at_a_location_is_found_without_the_source_and_mended(direct, name, tmp_path):
     wanted = make_snapshot(direct.source, name)
     url = lab.sftp_url(tmp_path)

@@ -5,9 +5,18 @@ from contextlib import contextmanager
 from functools import partial
 
 import pytest
-from support import cells_but_writes, kept_writes, lasting_digest, make_snapshot, make_table, store_files, traffic
+from support import (
+    cells_but_writes,
+    kept_writes,
+    lasting_digest,
+    make_snapshot,
+    make_table,
+    manages,
+    store_files,
+    traffic,
+)
 
-from harness.lab import SOURCE, TARGET, JudgeError, wait_until
+from harness.lab import SOURCE, TARGET, wait_until
 
 TRACKER = "{CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}}"
 
@@ -30,14 +39,6 @@ def compactions_off(cluster):
         yield
     finally:
         cluster.judge("compactionSwitch", "true")
-
-
-def manages(cluster, *words):
-    """A region is not merged until the janitor has cleared away the parents of its last merge."""
-    try:
-        return cluster.judge(*words) == []
-    except JudgeError:
-        return False
 
 
 def test_night_after_night_as_both_sides_split_and_merge(route, name):

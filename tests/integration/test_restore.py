@@ -93,12 +93,10 @@ def test_rollback_table_returns_to_the_failsafe_however_often_it_is_run(route, n
 
 @pytest.mark.parametrize(("codec", "way"), [("NONE", "swap"), ("GZ", "master"), ("SNAPPY", "online"), ("LZ4", "stock")])
 def test_a_compacted_file_that_a_scanner_kept_brings_back_no_deleted_row(direct, name, codec, way):
-    make_table(direct.source, name, spec=f"{{NAME => 'f', COMPRESSION => '{codec}'}}", regions=1)
-    direct.source("snapshot", name, name)
+    family = f"{{NAME => 'f', COMPRESSION => '{codec}'}}"
+    make_snapshot(direct.source, name, spec=family, regions=1)
     if way == "master":
-        direct.source.ruby(
-            f"disable '{name}'; drop '{name}'; create '{name}', {{NAME => 'f', COMPRESSION => '{codec}'}}, SPLITS => ['z']"
-        )
+        direct.source.ruby(f"disable '{name}'; drop '{name}'; create '{name}', {family}, SPLITS => ['z']")
         SOURCE.judge("fill", name, 0, 200, 100)
         direct.source("flush", name)
     SOURCE.judge("deleteRows", name, 0, 1)

@@ -6,14 +6,15 @@ import re
 import signal
 import subprocess
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from support import cells_but_writes, fault, kept_writes, lasting_digest, make_table, traffic
+from support import cells_but_writes, fault, kept_writes, lasting_digest, make_table, manages, traffic
 from tripwire import Tripwire
 
-from harness.lab import TARGET, wait_until
+from harness.lab import DIRECTORY, TARGET, wait_until
 
 SEED = int(os.environ.get("TORTURE_SEED", "1"))
 
@@ -180,6 +181,36 @@ def test_regions_that_were_opened_half_swapped_are_swapped_again(swapper, name):
         result = swapper.hbsh("cancel_job", swapper.job())
     assert "Someone opened" in result.err and swapper.settled() == "new"
     assert seen.writes <= kept_writes(TARGET, name, swapper.kept())
+
+
+def test_a_swap_that_cannot_be_finished_says_so_and_does_not_block_the_next(swapper, name):
+    swapper.at(HALFWAY, swapper.kill_both, 2)
+    swapper.start().finish(-signal.SIGKILL)
+    TARGET.judge("dropAll", f"hbsh-plan-{name}")
+    assert "disable it, and restore it again" in swapper.hbsh.error("cancel_job", swapper.job())
+    swapper.hbsh("disable", name)
+    swapper.start(online=False).finish()
+    assert swapper.settled() == "new"
+
+
+def test_a_parent_in_the_middle_of_its_split_is_not_opened_with_the_rest(swapper, name):
+    """The first region opens and begins to split, while the second is still opening."""
+
+    def split_first():
+        wait_until(lambda: "regions/open" in swapper.wire.steps)
+        wait_until(lambda: manages(TARGET, "split", name, "40000000"))
+
+    splitter = threading.Thread(target=split_first)
+    with fault(name, "stall-split"):
+        with fault(name, "stall-open-last"):
+            process = swapper.start()
+            splitter.start()
+            wait_until(lambda: (DIRECTORY / "faults" / f"{name}.splitting").exists())
+        time.sleep(2.5)
+    process.finish()
+    splitter.join()
+    assert swapper.wire.steps.count("regions/open") == 1
+    assert (TARGET.judge("splits", name), swapper.settled()) == (["40000000", "80000000"], "new")
 
 
 def test_a_region_that_will_not_close_in_time_leaves_the_table_as_it_was(swapper, name):

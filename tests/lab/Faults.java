@@ -35,6 +35,8 @@ public final class Faults implements RegionCoprocessor, RegionObserver {
     @Override
     public void preOpen(ObserverContext<RegionCoprocessorEnvironment> context) {
         stallWhile(context, "stall-open");
+        if (context.getEnvironment().getRegionInfo().isLast())
+            stallWhile(context, "stall-open-last");
     }
 
     @Override

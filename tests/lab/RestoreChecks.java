@@ -12,6 +12,7 @@ import org.apache.hadoop.hbase.security.access.*;
 import org.apache.hadoop.hbase.util.Bytes;
 
 /** What the tests of restores ask of the stock client. */
+@SuppressWarnings("deprecation")
 public final class RestoreChecks {
     private final Configuration conf;
     private final Connection connection;
@@ -130,18 +131,6 @@ public final class RestoreChecks {
 
     public void removePeer(String id) throws IOException {
         admin.removeReplicationPeer(id);
-    }
-
-    public void mergeSwitch(String on) throws IOException {
-        admin.mergeSwitch(Boolean.parseBoolean(on), true);
-    }
-
-    public void assign(String table, String index) throws IOException {
-        admin.assign(locations(table).get(Integer.parseInt(index)).getRegion().getRegionName());
-    }
-
-    public void unassign(String table, String index) throws IOException {
-        admin.unassign(locations(table).get(Integer.parseInt(index)).getRegion().getRegionName());
     }
 
     /** Aborts the table locks, as their lapsing would. */

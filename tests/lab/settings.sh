@@ -14,6 +14,7 @@ write_site() { # FILE KEY=VALUE...
 # Host N is 127.0.0.1N, so that HBase can tell which blocks are local to a region server.
 write_cluster_settings() {
   local host='127.0.0.1${lab.host}' namenode=hdfs://localhost:$((base + 10)) hdfs=(dfs.replication=1) hbase=()
+  local access=org.apache.hadoop.hbase.security.access.AccessController
   if [ "$profile" = test ]; then
     hdfs=(dfs.replication=2 dfs.client.block.write.replace-datanode-on-failure.enable=false dfs.heartbeat.interval=1
       dfs.client.block.write.locateFollowingBlock.initial.delay.ms=10 dfs.client.block.write.locateFollowingBlock.retries=12
@@ -24,7 +25,7 @@ write_cluster_settings() {
       hbase.procedure.remote.dispatcher.delay.msec=10 hbase.regionserver.hlog.blocksize=134217728
       hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40
       hbase.security.authorization=true
-      hbase.coprocessor.{master,region,regionserver}.classes=org.apache.hadoop.hbase.security.access.AccessController)
+      hbase.coprocessor.{region,regionserver}.classes="$access" "hbase.coprocessor.master.classes=$access,MasterFaults")
     case $cluster in
       source) hdfs+=(dfs.blocksize=2m) ;;
       target)
