@@ -232,7 +232,7 @@ static bool settle_once(Swap *swap, bool is_locked, GError **error)
     FileStore *files = swap->restore->root->files;
     if ((is_at(swap, "exchanging") && !exchange(swap, is_locked, error)) || !unlock(swap, error))
         return false;
-    bool is_new = is_at(swap, "opening");
+    bool is_new = swap->plan && is_at(swap, "opening");
     if ((is_new && !change_schema(swap, error)) || !pause_open(&swap->pause, error))
         return false;
     swap->opened_at = g_get_monotonic_time();
