@@ -3,6 +3,7 @@
 import os
 import re
 import resource
+import signal
 import time
 
 import pytest
@@ -224,8 +225,12 @@ def test_a_held_file_that_the_cleaner_takes_meanwhile_is_sent_again(direct, name
     direct.source("snapshot", name, name + "b")
     staging = f"/hbase/.hbsh/staging/default/{name}"
     process = start_slowly(direct.source, name + "b", "target", lambda: TARGET.files(staging), bandwidth=1)
+    process.send_signal(signal.SIGSTOP)
     direct.target("delete_snapshot", name)
+    # The cleaner reads the snapshots again only when it meets a file that it does not know.
+    outlast_cleaner(TARGET)
     wait_until(lambda: not TARGET.files(f"/hbase/archive/data/default/{name}"))
+    process.send_signal(signal.SIGCONT)
     assert '"files_sent":2' in process.finish().out
     assert clone_digest(TARGET, name + "b") == SOURCE.digest(name)
 
