@@ -3,11 +3,19 @@
 #include "base/text.h"
 
 const CommandGroup command_groups[] = {
-    {"general", general_commands},     {"ddl", ddl_commands},
-    {"namespace", namespace_commands}, {"dml", dml_commands},
-    {"tools", tool_commands},          {"snapshots", snapshot_commands},
-    {"copying", copying_commands},     {"restoring", restoring_commands},
-    {"job_control", job_commands},     {0},
+    {"general", general_commands},
+    {"ddl", ddl_commands},
+    {"namespace", namespace_commands},
+    {"dml", dml_commands},
+    {"tools", tool_commands},
+    {"snapshots", snapshot_commands},
+    {"copying", copying_commands},
+    {"restoring", restoring_commands},
+    {"job_control", job_commands},
+    {"maintenance", maintenance_commands},
+    {"scheduling", policy_commands},
+    {"health", health_commands},
+    {0},
 };
 
 const Command *command_find(const char *name)

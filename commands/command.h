@@ -25,6 +25,8 @@ typedef struct {
     /* Optional: the result as text. */
     void (*render)(GString *out, const json_t *args, const json_t *result);
     Returns returns;
+    /* Optional, for a command that a program runs: what to exit with after this result. It prints no time taken. */
+    int (*exit_status)(const json_t *result);
 
     /* For a command that emits items as it goes: the text before them, the text of each, and the key under which
      * --json lists them. Without a key, --json leaves them out. */
@@ -47,7 +49,8 @@ extern const CommandGroup command_groups[]; /* ends in {0} */
 
 /* One for each folder. */
 extern const Command general_commands[], ddl_commands[], namespace_commands[], dml_commands[], tool_commands[],
-    snapshot_commands[], copying_commands[], restoring_commands[], job_commands[];
+    snapshot_commands[], copying_commands[], restoring_commands[], job_commands[], maintenance_commands[],
+    policy_commands[], health_commands[];
 
 const Command *command_find(const char *name);
 /* Sets the error for a name that is no command's, with a suggestion. */
@@ -71,5 +74,6 @@ void command_render_names(GString *out, const char *heading, const json_t *names
 // clang-format off
 #define TABLE_PARAM {"table", PARAM_TABLE, .complete = COMPLETE_TABLE}
 #define SNAPSHOT_PARAM {"name", PARAM_SNAPSHOT, .complete = COMPLETE_SNAPSHOT}
+#define TIME_ZONE_OPTION {"time_zone", PARAM_STRING, "Such as 'Europe/Berlin'. The default is this machine's."}
 #define AT_OPTION {"at", PARAM_STRING, "A cluster or a location, in place of this cluster.", COMPLETE_CLUSTER}
 // clang-format on

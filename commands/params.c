@@ -27,14 +27,19 @@ char *option_spelling(const char *name, bool as_flag)
     return as_flag ? g_strdelimit(g_strconcat("--", name, NULL), "_", '-') : g_ascii_strup(name, -1);
 }
 
+void options_consider(const Param *const *groups, Suggestion *suggestion)
+{
+    for (; groups && *groups; groups++) {
+        for (const Param *option = *groups; option->name; option++)
+            suggestion_consider(suggestion, option->name);
+    }
+}
+
 bool option_reject(const Param *const *groups, const char *name, bool as_flag, GError **error)
 {
     g_autofree char *plain = g_strdelimit(g_strdup(name), "-", '_');
     Suggestion suggestion = {.word = plain};
-    for (; groups && *groups; groups++) {
-        for (const Param *option = *groups; option->name; option++)
-            suggestion_consider(&suggestion, option->name);
-    }
+    options_consider(groups, &suggestion);
     g_autofree char *spelled = suggestion.best ? option_spelling(suggestion.best, as_flag) : NULL;
     error_set(error, ERROR_USAGE, "Unknown option %s%.100s.", as_flag ? "--" : "", name);
     suggestion_offer(&(Suggestion){.best = spelled}, error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/text.h"
 
 typedef enum {
     PARAM_STRING, /* UTF-8 text; with `choices`, one of those */
@@ -49,6 +50,7 @@ typedef struct {
 /* Finds a name in any letter case, with hyphens for underscores. The list may be NULL. */
 const Param *param_find(const Param *params, const char *name);
 const Param *option_find(const Param *const *groups, const char *name);
+void options_consider(const Param *const *groups, Suggestion *suggestion);
 /* Sets the error for a name that no group has, with a suggestion. */
 bool option_reject(const Param *const *groups, const char *name, bool as_flag, GError **error);
 /* SKIP_FLUSH, or --skip-flush. */

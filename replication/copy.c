@@ -2,11 +2,13 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "replication/calendar.h"
 #include "replication/catalog.h"
 #include "replication/export/export.h"
 #include "replication/origin.h"
 #include "replication/regions.h"
 #include "replication/restore/restore.h"
+#include "replication/retention/hold.h"
 #include "replication/snapshot.h"
 
 typedef struct {
@@ -17,26 +19,18 @@ typedef struct {
     const char *table, *as;
     Origin origin;
     Restore restore;
+    Window restore_window;
     json_t *note; /* about the target's table; NULL if there is none */
 } Copy;
 
 static void copy_clear(Copy *copy)
 {
+    window_clear(&copy->restore_window);
     restore_clear(&copy->restore);
     json_decref(copy->note);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Copy, copy_clear)
-
-/* A cluster made from another's files has its id, but not its master. */
-static bool is_one_cluster(const Copy *copy, GError **error)
-{
-    const json_t *source = cluster_identity(copy->source, error);
-    const json_t *target = cluster_identity(copy->target, error);
-    return text_equal(file_store_url(copy->from->files), file_store_url(copy->to->files)) ||
-           (text_equal(json_text(source, "id"), json_text(target, "id")) &&
-            text_equal(json_text(source, "master"), json_text(target, "master")));
-}
 
 static bool check_namespace(const Copy *copy, GError **error)
 {
@@ -81,7 +75,8 @@ static bool check_replaceable(Copy *copy, GError **error)
 
 static bool check_no_restore_options(const Copy *copy, GError **error)
 {
-    static const char *const options[] = {"online", "max_pause", "keep_schema", "max_filesize", "restore_acl"};
+    static const char *const options[] = {"online",       "max_pause",   "keep_schema",
+                                          "max_filesize", "restore_acl", "restore_window"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         const json_t *value = json_object_get(copy->args, options[i]);
         g_autofree char *shown = g_ascii_strup(options[i], -1);
@@ -104,7 +99,8 @@ static bool check_first(Copy *copy, GError **error)
                     copy->to->name);
     if (!copy->target)
         return check_no_restore_options(copy, error);
-    if (is_one_cluster(copy, error)) {
+    if (text_equal(file_store_url(copy->from->files), file_store_url(copy->to->files)) ||
+        cluster_is_same(copy->source, copy->target)) {
         if (text_equal(copy->table, copy->as))
             return fail(error, ERROR_USAGE,
                         "That would copy table %s onto itself. Choose another cluster, or a new name with AS.",
@@ -177,7 +173,8 @@ static void discard_old_copies(const Copy *copy, const char *newest)
     json_auto_t *copies = snapshot_select_own(all, "copy", copy->as);
     json_each (old, copies) {
         const char *name = json_text(old, "name");
-        if (text_equal(name, newest) || --keep > 0 || problem)
+        bool held;
+        if (text_equal(name, newest) || --keep > 0 || problem || !hold_is_on(copy->to, name, &held, &problem) || held)
             continue;
         if (copy->target)
             restore_discard_snapshot(copy->session, copy->target, name);
@@ -207,6 +204,11 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
     if (!copy->target)
         return json_incref(result);
 
+    if (!window_is_open(&copy->restore_window, g_get_real_time() / G_TIME_SPAN_SECOND)) {
+        job->worth_resuming = true;
+        return fail_null(error, ERROR_WAITING, "The files of %s have arrived, and its restore waits for the window %s.",
+                         copy->table, json_text(copy->args, "restore_window"));
+    }
     /* Hours may have passed, in which someone may have made a table of that name. */
     bool was_absent = !copy->note;
     if (!check_replaceable(copy, error))
@@ -244,6 +246,8 @@ json_t *copy_run(Session *session, const json_t *args, GError **error)
     g_auto(Copy) copy = {
         .session = session, .args = args, .source = session_cluster(session), .table = json_text(args, "table")};
     copy.as = json_text(args, "as") ? json_text(args, "as") : copy.table;
+    if (!window_parse(&copy.restore_window, json_text(args, "restore_window"), json_text(args, "time_zone"), error))
+        return NULL;
     copy.from = location_of_cluster(session, copy.source, error);
     copy.to = copy.from ? location_find(session, json_text(args, "to"), error) : NULL;
     if (!copy.to)

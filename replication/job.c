@@ -264,6 +264,7 @@ static void record_end(Job *job, GError **error)
     }
     bool is_over = !problem && (!*error || cancelled || !job->worth_resuming);
     const char *outcome = stopped ? "interrupted" : "failed";
+    outcome = error_is(*error, ERROR_WAITING) ? "waiting" : outcome;
     outcome = cancelled ? "cancelled" : outcome;
     if (*error)
         set_text(job->record, "error", (*error)->message);

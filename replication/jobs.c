@@ -53,7 +53,8 @@ static void add_summaries(json_t *list, const json_t *records, const Location *h
     json_each (record, records) {
         if (json_find(list, "id", json_text(record, "id")))
             continue;
-        json_t *summary = json_pack("{ss sb}", "at", home->name, "ended", ended);
+        json_t *summary = json_pack("{ss sb sI}", "at", home->name, "ended", ended, "to_undo",
+                                    (json_int_t)json_array_size(json_object_get(record, "undo")));
         for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
             json_object_set(summary, shown[i], json_object_get(record, shown[i]));
         if (text_equal(json_text(record, "state"), "running") && !json_has_string(alive, json_text(record, "id")))
@@ -98,7 +99,7 @@ static json_t *find_job(Session *session, const char *id, const char *at, Locati
                  : NULL;
 }
 
-json_t *jobs_resume(Session *session, const char *id, const char *at, GError **error)
+json_t *jobs_resume(Session *session, const char *id, const char *at, const json_t *changes, GError **error)
 {
     Location *home = NULL;
     json_auto_t *record = find_job(session, id, at, &home, error);
@@ -116,6 +117,7 @@ json_t *jobs_resume(Session *session, const char *id, const char *at, GError **e
     Cluster *its_own = json_text(record, "cluster") ? undo_find_cluster(session, record, error) : current;
     if (!its_own)
         return NULL;
+    json_object_update(args, (json_t *)changes);
     json_object_set_new(args, "job", json_string(id));
     /* This host may know the target by another name than the job's did. */
     if (json_object_get(args, "to"))

@@ -7,8 +7,9 @@
 /* An array of records: all that have not ended, and the latest that have. */
 json_t *jobs_list(Session *session, const char *at, GError **error);
 
-/* Runs the job's command again, keeping what it had done. The result gains "command". */
-json_t *jobs_resume(Session *session, const char *id, const char *at, GError **error);
+/* Runs the job's command again, keeping what it had done. The result gains "command".
+ * `changes`, which may be NULL, replace some of its arguments. */
+json_t *jobs_resume(Session *session, const char *id, const char *at, const json_t *changes, GError **error);
 
 /* Stops the job if it is running, puts back what it changed, and removes what it made for its own use. */
 json_t *jobs_cancel(Session *session, const char *id, const char *at, GError **error);

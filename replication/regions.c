@@ -63,6 +63,33 @@ json_t *regions_in_transition(Cluster *cluster, const char *table, GError **erro
     return own;
 }
 
+json_t *regions_fetch_loads(Cluster *cluster, const json_t *servers, GError **error)
+{
+    json_auto_t *reply = admin_call_new(cluster, ADMIN_SERVER_LOADS, json_pack("{sO*}", "servers", servers), error);
+    json_t *loads = json_object_get(reply, "servers");
+    return loads || !reply ? json_incref(loads) : fail_null(error, ERROR_FAILED, "The server gave no loads.");
+}
+
+char *region_encoded_name(const char *name)
+{
+    size_t length = strlen(name);
+    return length > ENCODED_NAME_LENGTH && name[length - 1] == '.'
+               ? g_strndup(name + length - 1 - ENCODED_NAME_LENGTH, ENCODED_NAME_LENGTH)
+               : g_strdup(name);
+}
+
+json_t *tables_matching(Cluster *cluster, const char *pattern, GError **error)
+{
+    g_autoptr(GRegex) regex = text_compile_pattern(pattern, error);
+    json_auto_t *reply = regex ? admin_call(cluster, ADMIN_LIST_TABLES, NULL, error) : NULL;
+    json_t *tables = reply ? json_array() : NULL;
+    json_each (table, json_object_get(reply, "tables")) {
+        if (json_is_string(table) && g_regex_match(regex, json_string_value(table), 0, NULL))
+            json_array_append(tables, table);
+    }
+    return tables;
+}
+
 const char *server_host(const char *server)
 {
     g_autofree char *host = server ? g_ascii_strdown(server, (gssize)strcspn(server, ",")) : NULL;

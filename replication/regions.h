@@ -18,5 +18,13 @@ json_t *regions_in_transition(Cluster *cluster, const char *table, GError **erro
 /* An object that maps each encoded name to the FAMILY/NAME of the files that the region has open. */
 json_t *regions_list_files(Cluster *cluster, const char *table, GError **error);
 
+/* An object that maps each of these servers, or with NULL each live one, to its regions' loads by whole name. */
+json_t *regions_fetch_loads(Cluster *cluster, const json_t *servers, GError **error);
+/* From a whole name. */
+char *region_encoded_name(const char *name);
+
+/* The names of the tables that match a pattern as a whole. */
+json_t *tables_matching(Cluster *cluster, const char *pattern, GError **error);
+
 /* The host in a server's name, in lower case, or NULL for none. It lasts as long as the program. */
 const char *server_host(const char *server);

@@ -8,6 +8,7 @@ typedef struct {
     guint64 bytes_done, bytes_total;
     guint64 bytes_skipped; /* the part of bytes_done that did not have to move */
     size_t files_done, files_total;
+    const char *items; /* if set, what those count in place of files, and there are no bytes */
 } Progress;
 
 /* How the layers below shell/ reach the user. Only the main thread calls these. */

@@ -13,6 +13,11 @@ json_t *snapshot_take(Session *session, Job *job, Cluster *cluster, const char *
 /* Sets "may_lack" in a description. */
 void snapshot_explain(json_t *description);
 
+/* PREFIX-TABLE-TIME, and a pattern that matches such names. */
+char *snapshot_stamp_name(const char *prefix, const char *table);
+char *snapshot_stamp_pattern(const char *prefix, const char *table);
+/* Whether it is one that a job makes for its own ends, and that goes by itself. */
+bool snapshot_is_working(const char *name);
 /* hbsh-PURPOSE-TABLE-TIME */
 char *snapshot_new_name(const char *purpose, const char *table);
 /* The descriptions in a list that have such a name and belong to the table, newest first. */

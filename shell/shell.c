@@ -88,7 +88,7 @@ static void print_text(const Shell *shell, const json_t *result, gint64 started)
         render_plan(text, shell->session->plan);
     else if (shell->command->render)
         shell->command->render(text, shell->args, result);
-    if (shell->command != command_find("help"))
+    if (shell->command != command_find("help") && !shell->command->exit_status)
         g_string_append_printf(text, "Took %.4f seconds\n",
                                (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
     fwrite(text->str, 1, text->len, stdout);
@@ -131,6 +131,8 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
         print_document(shell, document, streamed);
     else if (result)
         print_text(shell, result, started);
+    if (result && command->exit_status && !shell->interactive)
+        shell->status = MAX(shell->status, command->exit_status(result));
     shell->error_is_printed = shell->json && !result;
     fflush(stdout);
     if (result)

@@ -46,6 +46,8 @@ char *terminal_ask(const char *question)
 
 char *terminal_describe_progress(const Progress *progress, gint64 elapsed_microseconds)
 {
+    if (progress->items)
+        return g_strdup_printf("%zu/%zu %s", progress->files_done, progress->files_total, progress->items);
     guint64 done = MIN(progress->bytes_done, progress->bytes_total);
     double rate =
         (double)(done - MIN(done, progress->bytes_skipped)) * G_TIME_SPAN_SECOND / (double)MAX(elapsed_microseconds, 1);
@@ -71,6 +73,8 @@ static void draw_bar(const Progress *progress, const char *figures)
     int width = columns - (int)(strlen(progress->label) + strlen(figures)) - 5;
     width = CLAMP(width, NARROWEST_BAR, WIDEST_BAR);
     double share = progress->bytes_total ? (double)progress->bytes_done / (double)progress->bytes_total : 1;
+    if (progress->items && progress->files_total)
+        share = (double)progress->files_done / (double)progress->files_total;
     g_autofree char *filled = g_strnfill((gsize)(MIN(share, 1) * width), '#');
     g_autofree char *line = g_strdup_printf("%s [%-*s] %s", progress->label, width, filled, figures);
     fprintf(stderr, "\r%.*s\033[K", columns - 1, line);

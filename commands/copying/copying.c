@@ -83,7 +83,11 @@ const Command copying_commands[] = {
                     "Replace a table that is not a copy of this one, or that would shrink by more than half."},
                    {"keep", PARAM_INT,
                     "How many copied snapshots the target keeps. The default is 1 on a cluster, and all at a location.",
-                    .min = 1}),
+                    .min = 1},
+                   {"restore_window", PARAM_STRING,
+                    "Restore only at these times of day, as in '05:00-06:00'. At any other, the job waits for "
+                    "resume_job."},
+                   TIME_ZONE_OPTION),
             transfer_options, snapshot_options, restore_options, online_options),
         .example = "copy_table 'orders', TO => 'dr', ONLINE => true\ncopy_table 'orders', TO => "
                    "'sftp://backup.example/srv/hbase', KEEP => 7",

@@ -30,7 +30,7 @@ static void render_jobs(GString *out, G_GNUC_UNUSED const json_t *args, const js
 
 static json_t *resume_job(Session *session, const json_t *args, GError **error)
 {
-    return jobs_resume(session, json_text(args, "id"), json_text(args, "at"), error);
+    return jobs_resume(session, json_text(args, "id"), json_text(args, "at"), NULL, error);
 }
 
 static void render_resumed(GString *out, const json_t *args, const json_t *result)

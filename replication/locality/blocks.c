@@ -125,7 +125,7 @@ bool blocks_place(Blocks *blocks, FileStore *root, Spread spread, GError **error
         g_array_append_val(g_hash_table_lookup(by_host, host), i);
     }
     Measuring measuring = {blocks, root, by_host};
-    if (!parallel_run(&(Parallel){blocks->regions->len, WORKERS, measure_region, NULL, &measuring}, error))
+    if (root && !parallel_run(&(Parallel){blocks->regions->len, WORKERS, measure_region, NULL, &measuring}, error))
         return false;
     placement_choose((Placement *)(void *)blocks->regions->data, blocks->regions->len, servers, spread);
     return true;

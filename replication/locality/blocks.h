@@ -19,7 +19,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blocks, blocks_free)
 void blocks_add_region(Blocks *blocks, const char *server);
 void blocks_add_file(Blocks *blocks, const char *key);
 
-/* Asks the NameNode, and chooses a server for each region. A file that has gone meanwhile is left out. */
+/* Asks the NameNode, and chooses a server for each region. A file that has gone meanwhile is left out, and with
+ * no root all are. */
 bool blocks_place(Blocks *blocks, FileStore *root, Spread spread, GError **error);
 
 Placement *blocks_region(const Blocks *blocks, size_t index);

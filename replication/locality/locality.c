@@ -1,7 +1,7 @@
 #include "replication/locality/locality.h"
 
 #include "base/text.h"
-#include "replication/compaction.h"
+#include "replication/compaction/rewrite.h"
 #include "replication/locality/blocks.h"
 #include "replication/regions.h"
 
@@ -48,7 +48,8 @@ static bool look(Survey *survey, GError **error)
         json_each (file, json_object_get(files, json_text(region, "encoded")))
             add_store_file(survey, json_text(region, "encoded"), json_string_value(file));
     }
-    return survey->blocks && blocks_place(survey->blocks, survey->root->files, survey->spread, error);
+    return survey->blocks &&
+           blocks_place(survey->blocks, survey->root ? survey->root->files : NULL, survey->spread, error);
 }
 
 /* Maps encoded names to servers. A replica makes way for its primary, so that they stay apart. */
@@ -191,4 +192,22 @@ json_t *locality_run(Session *session, const json_t *args, GError **error)
         json_array_append_new(servers, summarise(&survey, json_string_value(server)));
     json_sort_by(servers, "server");
     return json_incref(result);
+}
+
+/* Locality is only a preference here, so the files need not be in reach. */
+json_t *locality_balance_run(Session *session, const json_t *args, GError **error)
+{
+    Cluster *cluster = session_cluster(session);
+    g_autoptr(GError) no_files = NULL;
+    const Location *root = cluster_identity(cluster, error) ? location_of_cluster(session, cluster, &no_files) : NULL;
+    g_auto(Survey) survey = {cluster, root && file_store_can(root->files, FILE_CAN_LOCATE) ? root : NULL,
+                             json_text(args, "table"), SPREAD_CHEAPLY};
+    json_int_t moved = 0;
+    if (*error || !(session->plan ? look(&survey, error) : move_regions(&survey, &moved, error)))
+        return NULL;
+    json_auto_t *moves = session->plan ? plan_moves(&survey) : NULL;
+    if (moves)
+        session_plan(session, "Move %zu regions of %s.", json_object_size(moves), survey.table);
+    return json_pack("{ss sI sI}", "table", survey.table, "regions", (json_int_t)json_array_size(survey.regions),
+                     "moved", moved);
 }

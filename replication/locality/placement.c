@@ -146,6 +146,10 @@ static bool is_settled(const Placement *regions, guint count, int servers)
 
 void placement_choose(Placement *regions, guint count, int servers, Spread spread)
 {
+    if (spread == SPREAD_CHEAPLY) {
+        placement_even_out(regions, count, servers);
+        return;
+    }
     bool stays = is_settled(regions, count, servers);
     for (guint i = 0; i < count; i++)
         regions[i].chosen = stays ? regions[i].current : NO_SERVER;

@@ -25,8 +25,13 @@ double placement_locality(const Placement *region, int server);
 
 typedef enum {
     SPREAD_EXACTLY, /* the servers' counts differ by one at most */
+    SPREAD_CHEAPLY, /* the same, with the fewest moves */
     SPREAD_LOOSELY, /* a server may have a fifth more than the mean, where that keeps a region local */
 } Spread;
 
 /* Sets `chosen` in each. As many as can be are local, and a region stays where it is unless moving helps. */
 void placement_choose(Placement *regions, guint count, int servers, Spread spread);
+
+/* The same for SPREAD_CHEAPLY. Of the regions that could move, it takes those that
+ * gain the most local bytes, or lose the fewest. */
+void placement_even_out(Placement *regions, guint count, int servers);

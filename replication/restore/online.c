@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "hbase/schema.h"
-#include "replication/compaction.h"
+#include "replication/compaction/rewrite.h"
 #include "replication/regions.h"
 #include "replication/restore/fit.h"
 #include "replication/restore/swap.h"

@@ -1,7 +1,7 @@
 #include "replication/restore/references.h"
 
 #include "base/interrupt.h"
-#include "replication/compaction.h"
+#include "replication/compaction/rewrite.h"
 #include "replication/snapshot.h"
 
 void references_compact(Session *session, Cluster *cluster, const char *table)

@@ -2,7 +2,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "hbase/schema.h"
-#include "replication/compaction.h"
+#include "replication/compaction/rewrite.h"
 #include "replication/restore/fit.h"
 #include "replication/restore/online.h"
 #include "replication/restore/pause.h"

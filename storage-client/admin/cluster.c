@@ -2,6 +2,7 @@
 
 #include "admin/http_client.h"
 #include "base/interrupt.h"
+#include "base/text.h"
 
 struct Cluster {
     const Config *config;
@@ -46,6 +47,16 @@ const json_t *cluster_identity(Cluster *cluster, GError **error)
     if (!cluster->identity)
         cluster->identity = admin_call(cluster, ADMIN_CLUSTER, NULL, error);
     return cluster->identity;
+}
+
+bool cluster_is_same(Cluster *a, Cluster *b)
+{
+    g_autoptr(GError) away = NULL;
+    const json_t *first = a == b ? NULL : cluster_identity(a, &away);
+    const json_t *second = first ? cluster_identity(b, &away) : NULL;
+    /* A cluster made from another's files has its id, but not its master. */
+    return a == b || (second && text_equal(json_text(first, "id"), json_text(second, "id")) &&
+                      text_equal(json_text(first, "master"), json_text(second, "master")));
 }
 
 void cluster_set_plan(Cluster *cluster, json_t *plan)

@@ -16,6 +16,9 @@ gint64 cluster_patience(const Cluster *cluster);
 /* The result of ADMIN_CLUSTER, fetched once. The cluster owns it. */
 const json_t *cluster_identity(Cluster *cluster, GError **error);
 
+/* Whether two names stand for one cluster. One that does not answer is no other's. */
+bool cluster_is_same(Cluster *a, Cluster *b);
+
 /* While `plan` is an array, operations that change something are added to it instead of being carried out. */
 void cluster_set_plan(Cluster *cluster, json_t *plan);
 

@@ -25,6 +25,12 @@ static json_t *identity_to_json(const Pb__ClusterStatus *status)
                      server_to_json(status->master));
 }
 
+static json_int_t site_number(const HBase *hbase, const char *key, const char *fallback)
+{
+    g_autofree char *text = site_get(hbase->site, key, fallback);
+    return g_ascii_strtoll(text, NULL, 10);
+}
+
 json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
     Pb__Option options[] = {PB__OPTION__HBASE_VERSION, PB__OPTION__CLUSTER_ID, PB__OPTION__MASTER};
@@ -34,9 +40,10 @@ json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError *
     g_autofree char *root = hbase_root_url(hbase);
     g_autofree char *working = hbase_working_url(hbase);
     json_t *result = identity_to_json(reply->cluster_status);
-    g_autofree char *region_size = site_get(hbase->site, "hbase.hregion.max.filesize", "10737418240");
-    json_object_update_new(result, json_pack("{ss* ss* sI}", "root", root, "working_directory", working, "max_filesize",
-                                             (json_int_t)g_ascii_strtoll(region_size, NULL, 10)));
+    json_object_update_new(
+        result, json_pack("{ss* ss* sI sI}", "root", root, "working_directory", working, "max_filesize",
+                          site_number(hbase, "hbase.hregion.max.filesize", "10737418240"), "major_compaction_ms",
+                          site_number(hbase, "hbase.hregion.majorcompaction", "604800000")));
     return result;
 }
 
@@ -71,10 +78,16 @@ static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
     json_t *regions = json_array();
     for (size_t i = 0; i < load->n_region_loads; i++)
         json_array_append_new(regions, region_load_to_json(load->region_loads[i]));
-    return json_pack("{so sI sI sI so so}", "name", server_to_json(server->server), "requests_per_second",
+    json_t *sources = json_array();
+    for (size_t i = 0; i < load->n_repl_load_source; i++)
+        json_array_append_new(sources,
+                              json_pack("{so sI}", "peer", json_valid_string(load->repl_load_source[i]->peer_id),
+                                        "lag_ms", (json_int_t)load->repl_load_source[i]->replication_lag));
+    return json_pack("{so sI sI sI so so so}", "name", server_to_json(server->server), "requests_per_second",
                      (json_int_t)load->number_of_requests, "used_heap_mb", (json_int_t)load->used_heap_mb,
                      "max_heap_mb", (json_int_t)load->max_heap_mb, "coprocessors",
-                     coprocessors_to_json(load->coprocessors, load->n_coprocessors), "regions", regions);
+                     coprocessors_to_json(load->coprocessors, load->n_coprocessors), "regions", regions, "replication",
+                     sources);
 }
 
 static json_t *servers_to_json(Pb__ServerName *const *servers, size_t count)
@@ -93,8 +106,8 @@ static json_t *transitions_to_json(const Pb__ClusterStatus *status)
         g_autofree char *table = name_join_table(state->region_info->table_name);
         g_autoptr(GString) name = name_of_region(state->region_info);
         json_array_append_new(regions,
-                              json_pack("{so so ss}", "name", json_escaped(bytes_of_buffer(name)), "table",
-                                        json_valid_string(table), "state",
+                              json_pack("{so sI so ss}", "name", json_escaped(bytes_of_buffer(name)), "since",
+                                        (json_int_t)state->stamp, "table", json_valid_string(table), "state",
                                         wire_enum_name(&pb__region_state__state__descriptor, (int)state->state)));
     }
     return regions;
@@ -128,6 +141,12 @@ json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **
     return result;
 }
 
+json_t *list_live_servers(HBase *hbase, GError **error)
+{
+    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__SERVERS_NAME}, 1, error);
+    return reply ? servers_to_json(reply->cluster_status->servers_name, reply->cluster_status->n_servers_name) : NULL;
+}
+
 /* The live servers that take regions. */
 json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
@@ -135,12 +154,10 @@ json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GEr
     RpcCall call = {"ListDecommissionedRegionServers", &request,
                     &pb__list_decommissioned_region_servers_response__descriptor};
     pb_auto Pb__ListDecommissionedRegionServersResponse *leaving = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    pb_auto Pb__GetClusterStatusResponse *reply =
-        leaving ? get_status(hbase, (Pb__Option[]){PB__OPTION__SERVERS_NAME}, 1, error) : NULL;
-    if (!reply)
+    json_auto_t *live = leaving ? list_live_servers(hbase, error) : NULL;
+    if (!live)
         return NULL;
     json_auto_t *draining = servers_to_json(leaving->server_name, leaving->n_server_name);
-    json_auto_t *live = servers_to_json(reply->cluster_status->servers_name, reply->cluster_status->n_servers_name);
     json_t *servers = json_array();
     json_each (name, live) {
         if (!json_has_string(draining, json_string_value(name)))

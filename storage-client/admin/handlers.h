@@ -6,6 +6,7 @@
 /* cluster_handlers.c */
 Handler handle_cluster, handle_status, handle_list_servers, handle_transitions, handle_get_switch, handle_set_switch,
     handle_procedure;
+json_t *list_live_servers(HBase *hbase, GError **error);
 json_t *region_load_to_json(const Pb__RegionLoad *load);
 /* Sends a request that has a nonce, and returns {"procedure": ID}. */
 json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error);
@@ -16,7 +17,7 @@ Handler handle_list_namespaces, handle_create_namespace, handle_drop_namespace, 
     handle_disable_table, handle_drop_table;
 
 /* region_handlers.c */
-Handler handle_list_regions, handle_store_files, handle_flush, handle_major_compact;
+Handler handle_server_loads, handle_list_regions, handle_store_files, handle_flush, handle_major_compact;
 
 /* assignment_handlers.c */
 Handler handle_close_regions, handle_open_regions, handle_move_regions, handle_merge_regions, handle_split_region,

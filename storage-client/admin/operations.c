@@ -53,10 +53,12 @@ const Operation admin_operations[ADMIN_OPERATION_COUNT] = {
     [ADMIN_DROP_TABLE] = {"drop_table", "DELETE", "/v1/tables/{table}", EFFECT_ONCE, handle_drop_table,
         FIELDS(TABLE, NONCE)},
 
+    [ADMIN_SERVER_LOADS] = {"server_loads", "POST", "/v1/cluster/loads", EFFECT_READS, handle_server_loads,
+        FIELDS({"servers", FIELD_BYTES_LIST})},
     [ADMIN_LIST_REGIONS] = {"list_regions", "GET", "/v1/tables/{table}/regions", EFFECT_READS, handle_list_regions,
         FIELDS(TABLE, {"loads", FIELD_BOOL})},
     [ADMIN_STORE_FILES] = {"store_files", "GET", "/v1/tables/{table}/files", EFFECT_READS, handle_store_files,
-        FIELDS(TABLE)},
+        FIELDS(TABLE, {"region", FIELD_TEXT})},
     [ADMIN_PROBE_REGIONS] = {"probe_regions", "POST", "/v1/tables/{table}/probe", EFFECT_READS, handle_probe_regions,
         FIELDS(TABLE, {"timeout", FIELD_COUNT})},
     [ADMIN_FLUSH] = {"flush", "POST", "/v1/flushes", EFFECT_REPEATABLE, handle_flush,

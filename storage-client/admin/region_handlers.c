@@ -3,18 +3,38 @@
 #include "base/text.h"
 #include "hbase/sweep.h"
 
-/* Adds a server's loads, by region name. The regions of a server that does not answer go without. */
-static void fetch_loads(HBase *hbase, const Region *region, json_t *loads)
+/* Adds a server's loads, for one table or with NULL for all, by region name. One that does not answer adds none. */
+static void fetch_loads(HBase *hbase, const Address *server, Pb__TableName *table, json_t *loads)
 {
     g_autoptr(GError) ignored = NULL;
     Pb__GetRegionLoadRequest request = PB__GET_REGION_LOAD_REQUEST__INIT;
-    request.table_name = region->info->table_name;
+    request.table_name = table;
     RpcCall call = {"GetRegionLoad", &request, &pb__get_region_load_response__descriptor};
-    pb_auto Pb__GetRegionLoadResponse *reply = hbase_call(hbase, &region->server, SERVICE_ADMIN, &call, &ignored);
+    pb_auto Pb__GetRegionLoadResponse *reply = hbase_call(hbase, server, SERVICE_ADMIN, &call, &ignored);
     for (size_t i = 0; reply && i < reply->n_region_loads; i++) {
         json_t *load = region_load_to_json(reply->region_loads[i]);
         json_object_set_new(loads, json_text(load, "name"), load);
     }
+}
+
+/* Straight from the servers, where the master's figures are some seconds old. Only those that it lists are called. */
+json_t *handle_server_loads(HBase *hbase, const json_t *input, GError **error)
+{
+    json_auto_t *live = list_live_servers(hbase, error);
+    const json_t *wanted = json_object_get(input, "servers");
+    json_t *by_server = live ? json_object() : NULL;
+    json_each (item, live) {
+        const char *name = json_string_value(item);
+        g_auto(GStrv) parts = g_strsplit(name, ",", 3);
+        g_autoptr(GError) ignored = NULL;
+        Address address;
+        if ((wanted && !json_has_string(wanted, name)) || g_strv_length(parts) != 3 ||
+            !address_parse(parts[0], (int)g_ascii_strtoll(parts[1], NULL, 10), &address, &ignored))
+            continue;
+        json_object_set_new(by_server, name, json_object());
+        fetch_loads(hbase, &address, NULL, json_object_get(by_server, name));
+    }
+    return live ? json_pack("{so}", "servers", by_server) : NULL;
 }
 
 static json_t *replica_to_json(const Region *region)
@@ -51,15 +71,26 @@ json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
         json_t *item = region_to_json(region);
         const char *server = json_text(item, "server");
         if (json_flag(input, "loads") && server && g_hash_table_add(asked, g_strdup(server)))
-            fetch_loads(hbase, region, loads);
+            fetch_loads(hbase, &region->server, region->info->table_name, loads);
         json_object_set(item, "load", json_object_get(loads, json_text(item, "name")));
         json_array_append_new(list, item);
     }
     return json_pack("{so}", "regions", list);
 }
 
+typedef struct {
+    const char *only;
+    json_t *by_region;
+} Listing;
+
+static bool is_listed(void *context, const Region *region)
+{
+    const char *only = ((Listing *)context)->only;
+    return !only || text_equal(only, region->encoded);
+}
+
 /* Each is given as FAMILY/NAME. */
-static void add_files(void *by_region, const Region *region, const void *message)
+static void add_files(void *context, const Region *region, const void *message)
 {
     const Pb__GetStoreFileResponse *reply = message;
     json_t *names = json_array();
@@ -69,7 +100,7 @@ static void add_files(void *by_region, const Region *region, const void *message
         const char *family = name ? g_strrstr_len(path, name - path, "/") : NULL;
         json_array_append_new(names, json_valid_string(family ? family + 1 : path));
     }
-    json_object_set_new(by_region, region->encoded, names);
+    json_object_set_new(((Listing *)context)->by_region, region->encoded, names);
 }
 
 json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
@@ -81,7 +112,8 @@ json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
         .call = {"GetStoreFile", &request, &pb__get_store_file_response__descriptor},
         .specifier = &request.region,
         .visit = add_files,
-        .context = by_region,
+        .wanted = is_listed,
+        .context = &(Listing){json_text(input, "region"), by_region},
         .timeout_seconds = hbase->timeout_seconds,
     };
     return sweep_regions(hbase, &sweep, error) ? json_pack("{sO}", "regions", by_region) : NULL;

@@ -94,6 +94,13 @@ static bool read_key(const Config *config, const char *kind, const char *key, ch
 {
     if (!g_utf8_validate(text, -1, NULL))
         return fail(error, ERROR_USAGE, "its value is not UTF-8.");
+    /* A policy's keys are its command's options, which are checked with the command. */
+    if (text_equal(kind, "policy")) {
+        g_autofree char *plain = g_strdelimit(g_ascii_strdown(key, -1), "-", '_');
+        json_t *value = parse_value(config, VALUE_TEXT, unquote(cut_comment(g_strstrip(text))), error);
+        return value &&
+               (json_object_set_new(section, plain, value) == 0 || fail(error, ERROR_USAGE, "it is not UTF-8."));
+    }
     Suggestion suggestion = {.word = key};
     for (size_t i = 0; i < G_N_ELEMENTS(known_keys); i++) {
         if (!text_equal(known_keys[i].section, kind))
@@ -117,7 +124,8 @@ static bool read_section(Config *config, GKeyFile *file, const char *title, GErr
     const char *name = unquote(g_strchug(trimmed + kind_length));
     json_t *sections = json_object_get(config->sections, kind);
     if (!sections || !*name || !g_utf8_validate(name, -1, NULL))
-        return fail(error, ERROR_USAGE, "%s: [%s] should be [cluster NAME] or [ssh HOST].", config->path, title);
+        return fail(error, ERROR_USAGE, "%s: [%s] should be [cluster NAME], [ssh HOST] or [policy NAME].", config->path,
+                    title);
     if (!json_object_get(sections, name))
         json_object_set_new(sections, name, json_object());
 
@@ -172,7 +180,7 @@ Config *config_load(const char *path, GError **error)
 {
     g_autoptr(Config) config = g_new(Config, 1);
     config->path = find_config(path);
-    config->sections = json_pack("{s{} s{}}", "cluster", "ssh");
+    config->sections = json_pack("{s{} s{} s{}}", "cluster", "ssh", "policy");
     return !config->path || read_config(config, error) ? g_steal_pointer(&config) : NULL;
 }
 

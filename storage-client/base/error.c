@@ -18,6 +18,7 @@ static const ErrorTraits traits[] = {
     [ERROR_LOST] = {"lost", EXIT_RETRY_LATER, 504, true},
     [ERROR_BUSY] = {"busy", EXIT_RETRY_LATER, 503, true},
     [ERROR_MOVED] = {"moved", EXIT_RETRY_LATER, 503, true},
+    [ERROR_WAITING] = {"waiting", EXIT_RETRY_LATER, 503, false},
     [ERROR_UNKNOWN] = {"unknown_outcome", EXIT_UNKNOWN, 504, false},
     [ERROR_INTERRUPTED] = {"interrupted", 1, 503, false},
 };

@@ -17,6 +17,7 @@ typedef enum {
     ERROR_LOST,        /* the peer hung up or fell silent, and may have acted */
     ERROR_BUSY,        /* refused for now */
     ERROR_MOVED,       /* ask another server */
+    ERROR_WAITING,     /* for a window, and not for a server */
     ERROR_UNKNOWN,     /* a change may or may not have happened */
     ERROR_INTERRUPTED,
 } ErrorKind;

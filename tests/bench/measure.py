@@ -39,7 +39,7 @@ def seconds(action: Callable[[], object], runs: int, before: Callable[[], object
 def report(work: str, ours: float, theirs: float, target: float, peer: str) -> None:
     ratio = theirs / ours
     verdict = "" if ratio >= target else "  MISSED"
-    print(f"{work:44}{ours:9.4f} s{theirs:9.3f} s{ratio:7.1f}x{target:7g}x  {peer}{verdict}", flush=True)
+    print(f"{work:44}{ours:9.4f} s{theirs:9.3f} s{ratio:7.2f}x{target:7g}x  {peer}{verdict}", flush=True)
 
 
 def note(work: str, figure: str) -> None:

@@ -208,6 +208,20 @@ def traffic(cluster, table, rows=200, writes=True):
     seen.writes |= {text for kind, text in events if kind == "wrote"}
 
 
+@contextmanager
+def compactions_off(cluster):
+    cluster.judge("compactionSwitch", "false")
+    try:
+        yield
+    finally:
+        cluster.judge("compactionSwitch", "true")
+
+
+def window_from_now(start, end):
+    """Takes seconds, which may be negative."""
+    return "-".join(time.strftime("%H:%M:%S", time.gmtime(time.time() + offset)) for offset in (start, end)) + " UTC"
+
+
 def manages(cluster, *words):
     """Whether the stock client could do it. HBase refuses a split or a merge at many moments."""
     try:

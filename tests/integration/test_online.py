@@ -1,12 +1,12 @@
 """Restores that keep the table enabled, with a stock client at work on it."""
 
 import time
-from contextlib import contextmanager
 from functools import partial
 
 import pytest
 from support import (
     cells_but_writes,
+    compactions_off,
     kept_writes,
     lasting_digest,
     make_snapshot,
@@ -30,15 +30,6 @@ def refresh(route, name, old, new, *args):
     assert TARGET.judge("splits", name) == SOURCE.judge("splits", name)
     assert seen.writes and seen.writes <= kept_writes(TARGET, name, [result["failsafe"]])
     return result
-
-
-@contextmanager
-def compactions_off(cluster):
-    cluster.judge("compactionSwitch", "false")
-    try:
-        yield
-    finally:
-        cluster.judge("compactionSwitch", "true")
 
 
 def test_night_after_night_as_both_sides_split_and_merge(route, name):

@@ -1,9 +1,11 @@
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.*;
 import java.util.Optional;
 import org.apache.hadoop.hbase.DoNotRetryIOException;
 import org.apache.hadoop.hbase.coprocessor.*;
-import org.apache.hadoop.hbase.regionserver.FlushLifeCycleTracker;
+import org.apache.hadoop.hbase.regionserver.*;
+import org.apache.hadoop.hbase.regionserver.compactions.*;
 
 /** A coprocessor that makes a real region misbehave while the file LAB_DIR/faults/TABLE.FAULT exists. */
 public final class Faults implements RegionCoprocessor, RegionObserver {
@@ -37,6 +39,22 @@ public final class Faults implements RegionCoprocessor, RegionObserver {
         stallWhile(context, "stall-open");
         if (context.getEnvironment().getRegionInfo().isLast())
             stallWhile(context, "stall-open-last");
+    }
+
+    /** Each compaction adds a line to LAB_DIR/faults/TABLE.compactions. */
+    @Override
+    public InternalScanner preCompact(ObserverContext<RegionCoprocessorEnvironment> context, Store store,
+                                      InternalScanner scanner, ScanType type, CompactionLifeCycleTracker tracker,
+                                      CompactionRequest request) throws IOException {
+        var region = context.getEnvironment().getRegionInfo();
+        Files.writeString(
+            Paths.get(System.getProperty("lab.dir"), "faults", region.getTable() + ".compactions"),
+            String.join("\t", System.getProperty("lab.host"), region.getEncodedName(), store.getColumnFamilyName()) +
+                "\n",
+            StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+        stallWhile(context, "stall-compaction");
+        stallWhile(context, "stall-compaction-" + region.getEncodedName());
+        return scanner;
     }
 
     @Override

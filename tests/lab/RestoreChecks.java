@@ -133,6 +133,20 @@ public final class RestoreChecks {
         admin.removeReplicationPeer(id);
     }
 
+    public void unassign(String table, String index) throws IOException {
+        admin.unassign(locations(table).get(Integer.parseInt(index)).getRegion().getRegionName());
+    }
+
+    /** Removes a killed server's znode, so that the master need not wait for its session to end. */
+    public void expire(String host) throws Exception {
+        try (var zookeeper = new org.apache.hadoop.hbase.zookeeper.ZKWatcher(conf, "judge", null)) {
+            for (String server : zookeeper.getRecoverableZooKeeper().getChildren("/hbase/rs", false)) {
+                if (server.startsWith(host + ","))
+                    zookeeper.getRecoverableZooKeeper().delete("/hbase/rs/" + server, -1);
+            }
+        }
+    }
+
     /** Aborts the table locks, as their lapsing would. */
     public int breakLocks() throws Exception {
         var ids = java.util.regex.Pattern.compile("LockProcedure\",\"procId\":\"(\\d+)\"").matcher(admin.getLocks());

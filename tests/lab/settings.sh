@@ -24,7 +24,7 @@ write_cluster_settings() {
       hbase.hfile.compaction.discharger.interval=500 hbase.catalogjanitor.interval=2000
       hbase.procedure.remote.dispatcher.delay.msec=10 hbase.regionserver.hlog.blocksize=134217728
       hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40
-      hbase.security.authorization=true
+      hbase.regionserver.thread.compaction.small=4 hbase.security.authorization=true
       hbase.coprocessor.{region,regionserver}.classes="$access" "hbase.coprocessor.master.classes=$access,MasterFaults")
     case $cluster in
       source) hdfs+=(dfs.blocksize=2m) ;;

@@ -83,3 +83,39 @@ Test(placement, a_host_with_every_block_gets_a_fifth_more_at_most)
     cr_assert_eq(count_on(&table, 2), 12);
     cr_assert_geq(MIN(count_on(&table, 0), count_on(&table, 3)), 9);
 }
+
+Test(placement, evening_out_makes_no_move_that_could_be_spared)
+{
+    g_autoptr(GRand) chance = g_rand_new_with_seed(13);
+    for (int round = 0; round < 2000; round++) {
+        g_auto(Table) table = random_table(chance, false);
+        guint share = table.count / (guint)table.servers;
+        guint before[MOST_SERVERS] = {0};
+        for (guint i = 0; i < table.count; i++) {
+            if (table.regions[i].current != NO_SERVER)
+                before[table.regions[i].current]++;
+        }
+        placement_choose(table.regions, table.count, table.servers, SPREAD_CHEAPLY);
+        guint could_stay = 0;
+        guint above = 0;
+        for (int server = 0; server < table.servers; server++) {
+            cr_assert_leq(count_on(&table, server) - share, 1, "round %d", round);
+            could_stay += MIN(before[server], share);
+            above += before[server] > share;
+        }
+        could_stay += MIN(above, table.count % (guint)table.servers);
+        for (guint i = 0; i < table.count; i++)
+            could_stay -= table.regions[i].chosen == table.regions[i].current;
+        cr_assert(could_stay == 0 && count_on(&table, NO_SERVER) == 0, "round %d", round);
+    }
+}
+
+Test(placement, evening_out_moves_the_region_whose_blocks_are_there)
+{
+    g_auto(Table) table = {.count = 2, 2};
+    for (int i = 0; i < 2; i++)
+        table.regions[i] =
+            (Placement){SIZE, g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(Share)), &(Share){i, SIZE}, 1), 0};
+    placement_choose(table.regions, table.count, table.servers, SPREAD_CHEAPLY);
+    cr_assert(table.regions[0].chosen == 0 && table.regions[1].chosen == 1);
+}

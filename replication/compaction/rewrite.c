@@ -1,4 +1,4 @@
-#include "replication/compaction.h"
+#include "replication/compaction/rewrite.h"
 
 #include "base/interrupt.h"
 #include "hbase/layout.h"

@@ -1,0 +1,59 @@
+#include "replication/compaction/need.h"
+
+#include "base/text.h"
+#include "hbase/schema.h"
+#include "replication/compaction/rewrite.h"
+#include "replication/locality/placement.h"
+
+static char *family_of(const json_t *file)
+{
+    const char *text = json_is_string(file) ? json_string_value(file) : "";
+    return bytes_escape((Bytes){strcspn(text, "/"), (guint8 *)text});
+}
+
+json_t *need_chosen_files(const Need *need, const json_t *files)
+{
+    const char *wanted = json_text(need->options, "family");
+    json_t *chosen = json_array();
+    json_each (file, files) {
+        g_autofree char *family = family_of(file);
+        if (json_is_string(file) && (!wanted || text_equal(family, wanted)))
+            json_array_append(chosen, file);
+    }
+    return chosen;
+}
+
+/* A lone file that a major compaction wrote changes only as its cells expire, or its blocks get far away. */
+static bool would_change(const Need *need, const json_t *load, const json_t *files, size_t most_in_a_store)
+{
+    json_each (file, files) {
+        g_autofree char *name = family_of(file);
+        const json_t *family = json_find(json_object_get(need->schema, "families"), "name", name);
+        if (compaction_is_reference(json_string_value(file)) ||
+            (schema_setting(family, "TTL") && !schema_setting_is(family, "TTL", "2147483647")))
+            return true;
+    }
+    /* A server gives a locality of 0 where files lie on no host, and for a region that it has only just opened. */
+    double locality = json_number_value(json_object_get(load, "data_locality"));
+    return most_in_a_store > 1 || json_int(load, "last_major_compaction_ts") == 0 ||
+           (locality < GOOD_LOCALITY && (locality > 0 || json_object_get(need->options, "max_locality")));
+}
+
+bool need_is_there(const Need *need, const json_t *load, const json_t *files)
+{
+    json_auto_t *counts = json_object();
+    gint64 most = 0;
+    json_each (file, files) {
+        g_autofree char *family = family_of(file);
+        json_object_set_new(counts, family, json_integer(json_int(counts, family) + 1));
+        most = MAX(most, json_int(counts, family));
+    }
+    const json_t *options = need->options;
+    const json_t *max_locality = json_object_get(options, "max_locality");
+    gint64 last = json_int(load, "last_major_compaction_ts");
+    return most >= json_int_or(options, "min_files", 1) && last < json_int_or(options, "since", G_MAXINT64) &&
+           (!json_int(options, "min_age") || last <= need->now_ms - json_int(options, "min_age") * 1000) &&
+           (!max_locality ||
+            json_number_value(json_object_get(load, "data_locality")) <= json_number_value(max_locality)) &&
+           would_change(need, load, files, (size_t)most);
+}
