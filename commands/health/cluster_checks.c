@@ -114,7 +114,8 @@ bool check_locality(const Checkup *checkup, GError **error)
     json_auto_t *servers = tables ? fetch_servers(checkup, error) : NULL;
     json_auto_t *sizes = json_object();
     json_auto_t *local = json_object();
-    bool has_hosts = false;
+    const char *root = servers ? json_text(cluster_identity(session_cluster(checkup->session), error), "root") : NULL;
+    bool has_hosts = root && g_str_has_prefix(root, "hdfs:");
     json_each (server, servers) {
         json_each (load, json_object_get(server, "regions")) {
             g_autofree char *table = g_strndup(json_text(load, "name"), strcspn(json_text(load, "name"), ","));

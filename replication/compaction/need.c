@@ -33,7 +33,7 @@ static bool would_change(const Need *need, const json_t *load, const json_t *fil
             (schema_setting(family, "TTL") && !schema_setting_is(family, "TTL", "2147483647")))
             return true;
     }
-    /* A server gives a locality of 0 where files lie on no host, and for a region that it has only just opened. */
+    /* Where files lie on no server's host, as on S3, the locality is 0 and stays so. */
     double locality = json_number_value(json_object_get(load, "data_locality"));
     return most_in_a_store > 1 || json_int(load, "last_major_compaction_ts") == 0 ||
            (locality < GOOD_LOCALITY && (locality > 0 || json_object_get(need->options, "max_locality")));

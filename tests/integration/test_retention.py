@@ -1,5 +1,6 @@
 """prune_snapshots and hold_snapshot."""
 
+import os
 import time
 
 import pytest
@@ -58,6 +59,7 @@ def test_the_newest_good_one_stays_when_newer_ones_are_damaged(direct, name, tmp
         direct.source("export_snapshot", f"{name}-{number}", "--to", at)
     (newest,) = set(hfiles(tmp_path)) - known
     newest.write_bytes(b"x" * newest.stat().st_size)
+    os.utime(newest, (time.time() + 2,) * 2)
     result = direct.source.json("prune_snapshots", ".*", "--at", at, "--keep", 1, "--yes")
     assert (reasons(result), result["deleted"]) == ({"3": "recent", "2": "newest good"}, [f"{name}-1"])
     assert len(hfiles(tmp_path)) == 2
