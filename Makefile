@@ -84,11 +84,12 @@ test-unit:
 	@$(MAKE_CHECKED) $(CHECKED)/unit-tests
 	G_SLICE=always-malloc $(CHECKED)/unit-tests
 
-# TESTS takes pytest's arguments, as in TESTS='-k copy'.
+# TESTS takes pytest's arguments, as in TESTS='-k copy'. The tests mostly wait, so two labs share them if memory allows.
+LABS ?= $(if $(LAB_REUSE)$(TESTS),1,$(shell awk '/MemAvailable/ {print 1 + ($$2 > 14000000)}' /proc/meminfo))
 test-integration:
 	@$(REQUIRE) build lab test
 	@$(MAKE_CHECKED) $(CHECKED)/hbsh
-	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration $(TESTS)
+	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration $(if $(filter-out 1,$(LABS)),-n $(LABS)) $(TESTS)
 
 demo sandbox:
 	@$(REQUIRE) build lab
@@ -123,5 +124,5 @@ format:
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:
-	tests/lab/lab down
+	for lab in $(wildcard build/lab*); do LAB_DIR=$$lab tests/lab/lab down; done
 	rm -rf build

@@ -11,8 +11,11 @@ from pathlib import Path
 TOP = Path(__file__).resolve().parents[2]
 SCRIPT = TOP / "tests/lab/lab"
 HBSH = Path(os.environ.get("HBSH", TOP / "build/hbsh")).resolve()
-DIRECTORY = Path(os.environ.get("LAB_DIR", TOP / "build/lab")).resolve()
-FIRST_PORT = int(os.environ.get("LAB_PORT", "25000"))
+# Each of pytest's workers has a lab of its own.
+WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+DIRECTORY = Path(f"{os.environ.get('LAB_DIR', TOP / 'build/lab')}{WORKER or ''}").resolve()
+FIRST_PORT = int(os.environ.get("LAB_PORT", "25000")) + 300 * WORKER
+os.environ |= {"LAB_DIR": str(DIRECTORY), "LAB_PORT": str(FIRST_PORT)}
 CONFIG = DIRECTORY / "hbsh.conf"
 
 

@@ -120,9 +120,9 @@ def test_a_scan_that_is_open_across_the_restore_misses_no_row(direct, name):
             rows += more
             time.sleep(0.05 if process.poll() is None else 0)
         TARGET.judge("endScan", name)
-        if size == 11:
-            assert "Waiting for the scans" in process.finish().err
-        assert (rows, TARGET.digest(name)) == (600, SOURCE.digest(name))
+        assert rows == 600
+        assert size == 12 or "Waiting for the scans" in process.finish().err
+        assert TARGET.digest(name) == SOURCE.digest(name)
 
 
 @pytest.mark.parametrize(
