@@ -96,7 +96,7 @@ static json_t *throw_switch(Session *session, bool paused, GError **error)
             session_plan(session, "%s the policies of %s.", paused ? "Pause" : "Resume", cluster_name(cluster));
         if (home && (session->plan || policy_set_paused(home, paused, &problem)))
             json_array_append_new(clusters, json_string(cluster_name(cluster)));
-        else
+        else if (problem)
             error_set(error, (ErrorKind)problem->code, "Policy %s is not %s: %s", name, paused ? "paused" : "resumed",
                       problem->message);
     }

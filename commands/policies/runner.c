@@ -166,7 +166,7 @@ static bool run_policy(Turn *turn, GError **error)
         session_plan(turn->session, "Run policy %s: %s for %s.", policy->name, policy->action->name,
                      policy->action->takes_all_tables ? json_text(policy->section, "tables")
                                                       : json_string_value(table));
-    if (json_array_size(due) == 0 || turn->session->plan)
+    if (!due || json_array_size(due) == 0 || turn->session->plan)
         return !*error;
     g_autofree char *subject = g_strconcat("policy ", policy->name, NULL);
     g_autofree char *id = journal_new_id();

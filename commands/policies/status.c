@@ -6,7 +6,7 @@
 json_t *policy_describe(Session *session, const Policy *policy, GError **error)
 {
     const Location *home = policy_home(session, policy->cluster, error);
-    bool paused;
+    bool paused = false;
     json_auto_t *state =
         home && policy_is_paused(home, &paused, error) ? policy_state_read(home, policy->name, error) : NULL;
     json_auto_t *alive = state ? lease_list_holders(home->files, error) : NULL;

@@ -177,6 +177,6 @@ json_t *prune_run(Session *session, const json_t *args, GError **error)
     g_autoptr(ExportDebts) debts =
         prune.location && prune.location->cluster ? policy_find_debts(session, prune.location->cluster, error) : NULL;
     prune.debts = debts;
-    json_auto_t *by_table = *error ? NULL : find_owned(&prune, error);
+    json_auto_t *by_table = !prune.location || *error ? NULL : find_owned(&prune, error);
     return by_table ? prune_owned(&prune, by_table, zone, error) : NULL;
 }

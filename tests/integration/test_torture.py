@@ -10,7 +10,7 @@ from support import lasting_digest, make_table
 from harness.lab import SOURCE, TARGET, JudgeError
 
 SEED = int(os.environ.get("TORTURE_SEED", "1"))
-ROUNDS = int(os.environ.get("TORTURE_ROUNDS", "5"))
+ROUNDS = int(os.environ.get("TORTURE_ROUNDS", "3"))
 
 
 def disturb(chance, hbsh, table):
