@@ -142,9 +142,11 @@ static bool read_section(Config *config, GKeyFile *file, const char *title, GErr
 
 static bool read_config(Config *config, GError **error)
 {
-    g_autofree char *text = text_read_file(config->path, "configuration file", MAX_CONFIG_SIZE, error);
-    if (!text)
+    g_autofree char *saved = text_read_file(config->path, "configuration file", MAX_CONFIG_SIZE, error);
+    if (!saved)
         return false;
+    /* Lines pasted from a web page bring no-break spaces, which nobody can see. */
+    g_autofree char *text = text_with_plain_spaces(saved);
     g_strdelimit(text, "\r", '\n');
     g_autoptr(GKeyFile) file = g_key_file_new();
     g_autoptr(GError) cause = NULL;

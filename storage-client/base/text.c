@@ -49,13 +49,18 @@ bool text_to_bool(const char *text, bool *value)
     return false;
 }
 
+char *text_with_plain_spaces(const char *text)
+{
+    GString *plain = g_string_new(text);
+    g_string_replace(plain, "\xC2\xA0", " ", 0);
+    return g_string_free(plain, FALSE);
+}
+
 char *text_of_size(guint64 bytes)
 {
     g_autofree char *formatted = g_format_size_full(bytes, G_FORMAT_SIZE_IEC_UNITS);
     /* GLib writes a no-break space, which a script would not expect. */
-    GString *text = g_string_new(formatted);
-    g_string_replace(text, "\xC2\xA0", " ", 0);
-    return g_string_free(text, FALSE);
+    return text_with_plain_spaces(formatted);
 }
 
 char *text_of_float(float number)

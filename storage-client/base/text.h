@@ -19,6 +19,9 @@ char *text_expand_home(const char *path);
 /* Reads true, false, yes, no, on, off, 1 or 0, in any letter case. */
 bool text_to_bool(const char *text, bool *value);
 
+/* Replaces each no-break space with an ordinary one. */
+char *text_with_plain_spaces(const char *text);
+
 /* As in "1.5 GiB". */
 char *text_of_size(guint64 bytes);
 

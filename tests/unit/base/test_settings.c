@@ -20,6 +20,7 @@ Test(config, a_file_gives_the_same_settings_however_it_was_saved)
         "[cluster a]\rconf = '/x y' # where\rprotected = true # why\rtimeout = 5\rdefault = true\r",
         "\xEF\xBB\xBF# title\r\n\r\n[cluster a]\r\nconf=/x y/\r\nprotected=yes \r\n\r\ntimeout = 5\r\ndefault = on",
         "[Cluster  \"a\"]\n  CONF = \"/x y\"\n  Protected = TRUE\n[cluster a]\n\ttimeout\t=\t5\ndefault=1\n",
+        "[cluster\u00A0a]\nconf =\u00A0/x y\u00A0\nprotected\u00A0= true\ntimeout = 5\ndefault = true\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         g_autoptr(GError) error = NULL;
