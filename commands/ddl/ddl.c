@@ -1,6 +1,8 @@
 #include "commands/ddl/ddl.h"
 
 #include "base/text.h"
+#include "hbase/clones.h"
+#include "replication/location.h"
 
 static const Param *const create_groups[] = {shared_attributes, split_options, family_attributes, table_attributes,
                                              NULL};
@@ -118,9 +120,26 @@ static json_t *disable(Session *session, const json_t *args, GError **error)
     return admin_call(session_cluster(session), ADMIN_DISABLE_TABLE, args, error);
 }
 
+/* Only a dry run looks, since the search needs the files and takes a call for each linked one. */
+static bool plan_clones(Session *session, const char *table, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    const Location *root = location_find(session, NULL, &problem);
+    json_auto_t *clones = root ? clones_find(root->files, table, &problem) : NULL;
+    json_each (clone, clones)
+        session_plan(session, "Leave in the archive the files that table %s links to.", json_string_value(clone));
+    if (error_is(problem, ERROR_INTERRUPTED))
+        g_propagate_error(error, g_steal_pointer(&problem));
+    if (problem)
+        session_notice(session, "Could not look for clones of %s. %s", table, problem->message);
+    return !*error;
+}
+
 static json_t *drop(Session *session, const json_t *args, GError **error)
 {
-    return admin_call(session_cluster(session), ADMIN_DROP_TABLE, args, error);
+    json_auto_t *result = admin_call(session_cluster(session), ADMIN_DROP_TABLE, args, error);
+    return result && (!session->plan || plan_clones(session, json_text(args, "table"), error)) ? json_incref(result)
+                                                                                               : NULL;
 }
 
 const Command ddl_commands[] = {

@@ -75,7 +75,7 @@ char *hfile_key(const char *table, const char *region, const char *family, const
 char *hfile_links_path(const char *key)
 {
     const char *hfile = strrchr(key, '/') + 1;
-    return g_strdup_printf(ARCHIVE_DIRECTORY "/%.*s.links-%s", (int)(hfile - key), key, hfile);
+    return g_strdup_printf(ARCHIVE_DIRECTORY "/%.*s" LINKS_PREFIX "%s", (int)(hfile - key), key, hfile);
 }
 
 bool hfile_search(const char *key, bool (*use)(void *context, const char *path, GError **error), void *context,

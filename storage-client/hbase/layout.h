@@ -9,6 +9,7 @@
 #define LIVE_DIRECTORY "data"
 #define ARCHIVE_DIRECTORY "archive/data"
 #define MOB_DIRECTORY "mobdir/data"
+#define LINKS_PREFIX ".links-"
 /* A table's MOB files lie in a region of their own, with this start key and an id of 0. */
 #define MOB_REGION_START ".mob"
 

@@ -161,6 +161,17 @@ def test_a_snapshot_is_not_deleted_while_a_clone_needs_its_references(route, nam
     assert lasting_digest(SOURCE, clone) == wanted
 
 
+def test_a_drop_names_the_clones_of_a_table_that_just_split_and_they_keep_their_rows(route, name):
+    wanted, clone = make_snapshot(route.source, name, spec=NO_COMPACTION), name + "c"
+    route.source.ruby(f"T = '{name}'; clone_snapshot T, T + 'c'; clone_snapshot T, T + 'gone'; delete_snapshot T")
+    SOURCE.judge("split", name, "10000000")
+    route.source.ruby(f"T = '{name}'; disable T + 'gone'; drop T + 'gone'; disable T")
+    plan = route.source("--dry-run", "drop", name).out
+    assert f"table {clone} links to" in plan and plan.count("links to") == 1
+    route.source("drop", name)
+    assert lasting_digest(SOURCE, clone) == wanted
+
+
 def test_references_outlast_a_snapshot_that_expires(direct, name):
     make_table(direct.source, name, spec=NO_COMPACTION)
     direct.source("flush", name)
