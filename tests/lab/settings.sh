@@ -26,6 +26,8 @@ write_cluster_settings() {
       hbase.regionserver.msginterval=500 hbase.client.pause=20 hbase.client.retries.number=40
       hbase.regionserver.thread.compaction.small=4 hbase.security.authorization=true
       hbase.coprocessor.{region,regionserver}.classes="$access" "hbase.coprocessor.master.classes=$access,MasterFaults")
+    # A master can miss the release of its own table lock, which then lasts until this timeout: 10 minutes by default.
+    hbase+=(hbase.master.procedure.local.master.locks.timeout.ms=45000)
     case $cluster in
       source) hdfs+=(dfs.blocksize=2m) ;;
       target)
