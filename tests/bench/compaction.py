@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from bench.measure import hbsh, report, run, seconds
+from bench.measure import hbsh, note, report, run, seconds
 from harness.lab import SOURCE
 
 TABLE = "compacted"
 REGIONS = 16
 ROWS = 64_000
 RUNS = 3
+STOCK_LIMIT = 120
 
 
 def write_again() -> None:
@@ -28,7 +29,10 @@ def run_all() -> None:
     theirs = seconds(at_once, RUNS, write_again)
     ours = seconds(partial(run, hbsh("compact_tables", TABLE)), RUNS, write_again)
     report("compact 256 MB in 16 regions", ours, theirs, round(1 / 1.15, 2), "one major_compact")
-    report(
-        "  the same", ours, seconds(partial(run, SOURCE.command("java", *stock)), 1, write_again), 1, "MajorCompactor"
-    )
+    limited = ["sh", "-c", f'timeout {STOCK_LIMIT} "$@" || test $? = 124', "-", *SOURCE.command("java", *stock)]
+    taken = seconds(partial(run, limited), 1, write_again)
+    if taken < STOCK_LIMIT:
+        report("  the same", ours, taken, 1, "MajorCompactor")
+    else:
+        note("  MajorCompactor", f"did not finish in {STOCK_LIMIT} s")
     SOURCE.judge("dropAll", TABLE)
