@@ -26,7 +26,7 @@ MAKE_CHECKED := $(MAKE) -s -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g -Werror $(S
 REQUIRE := tests/tools/require
 
 SOURCES := $(sort $(shell find shell commands replication storage-client -name '*.c'))
-HEADERS := $(sort $(shell find shell commands replication storage-client tests -name '*.h'))
+HEADERS := $(sort $(shell find shell commands replication storage-client tests -name '*.h' -o -name '*.def'))
 PROTOS := $(sort $(shell find storage-client -name '*.proto'))
 UNIT_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
 GENERATED := $(PROTOS:storage-client/%.proto=$(BUILD)/gen/%.pb-c.c)
@@ -104,7 +104,7 @@ bench:
 
 lint:
 	@$(REQUIRE) build unit lint
-	@clang-format --dry-run -Werror $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format --dry-run -Werror $(SOURCES) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
 	tests/tools/check-layers
 	shellcheck -x $(SCRIPTS)
 	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
@@ -120,7 +120,7 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 
 format:
 	@$(REQUIRE) lint
-	@clang-format -i $(SOURCES) $(HEADERS) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format -i $(SOURCES) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:

@@ -2,29 +2,37 @@
 
 #include "base/text.h"
 
-const CommandGroup command_groups[] = {
-    {"general", general_commands},
-    {"ddl", ddl_commands},
-    {"namespace", namespace_commands},
-    {"dml", dml_commands},
-    {"tools", tool_commands},
-    {"snapshots", snapshot_commands},
-    {"copying", copying_commands},
-    {"restoring", restoring_commands},
-    {"job_control", job_commands},
-    {"maintenance", maintenance_commands},
-    {"scheduling", policy_commands},
-    {"health", health_commands},
-    {0},
-};
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp((*(const Command *const *)a)->name, (*(const Command *const *)b)->name);
+}
+
+static GPtrArray *gather(const CommandGroup *only)
+{
+    GPtrArray *commands = g_ptr_array_new();
+    for (const CommandGroup *group = command_groups; group->name; group++) {
+        for (const Command *const *table = group->tables; (!only || only == group) && *table; table++) {
+            for (const Command *command = *table; command->name; command++)
+                g_ptr_array_add(commands, (void *)command);
+        }
+    }
+    return commands;
+}
+
+GPtrArray *command_list(const CommandGroup *group)
+{
+    GPtrArray *commands = gather(group);
+    g_ptr_array_sort(commands, compare_names);
+    return commands;
+}
 
 const Command *command_find(const char *name)
 {
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++) {
-            if (text_equal(command->name, name))
-                return command;
-        }
+    g_autoptr(GPtrArray) commands = gather(NULL);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
+        if (text_equal(command->name, name) || (command->alias && text_equal(command->alias, name)))
+            return command;
     }
     return NULL;
 }
@@ -32,14 +40,32 @@ const Command *command_find(const char *name)
 void command_reject(const char *name, GError **error)
 {
     Suggestion suggestion = {.word = name};
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++)
-            suggestion_consider(&suggestion, command->name);
-    }
+    g_autoptr(GPtrArray) commands = gather(NULL);
+    for (guint i = 0; i < commands->len; i++)
+        suggestion_consider(&suggestion, ((const Command *)commands->pdata[i])->name);
     error_set(error, ERROR_USAGE, "Unknown command '%.100s'.", name);
     suggestion_offer(&suggestion, error);
     if (!suggestion.best)
         error_append(error, "List the commands with help.");
+}
+
+json_t *command_bind(const Command *command, const json_t *typed, GError **error)
+{
+    json_t *args = params_bind(command->params, command->options, typed, error);
+    for (const Preset *preset = command->presets; args && preset && preset->name; preset++) {
+        bool is_true = text_equal(preset->text, "true");
+        bool is_flag = is_true || text_equal(preset->text, "false");
+        json_object_set_new(args, preset->name, is_flag ? json_boolean(is_true) : json_string(preset->text));
+    }
+    return args;
+}
+
+json_t *command_forward(Session *session, AdminOperation operation, const json_t *args, GError **error)
+{
+    json_t *input = json_object();
+    for (const Field *field = admin_operations[operation].fields; field->name; field++)
+        json_object_set(input, field->name, json_object_get(args, field->name));
+    return admin_call_new(session_cluster(session), operation, input, error);
 }
 
 json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error)
@@ -53,7 +79,8 @@ json_t *command_run(const Command *command, Session *session, const json_t *args
             !session_confirm_if_protected(session, at ? cluster : session_cluster(session), consequence, error))
             return NULL;
     }
-    return command->run(session, args, error);
+    return command->run ? command->run(session, args, error)
+                        : command_forward(session, command->operation, args, error);
 }
 
 char *command_usage(const Command *command)

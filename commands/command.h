@@ -14,6 +14,14 @@ typedef enum {
 
 typedef struct {
     const char *name;
+    const char *text; /* "true" and "false" become booleans */
+} Preset;
+
+#define PRESETS(...) ((const Preset[]){__VA_ARGS__, {0}})
+
+typedef struct {
+    const char *name;
+    const char *alias; /* optional */
     const char *summary;
     const char *details; /* optional */
     const Param *params;
@@ -22,6 +30,10 @@ typedef struct {
 
     /* Gets checked arguments, by their names. */
     json_t *(*run)(Session *session, const json_t *args, GError **error);
+    /* Without a handler, this operation gets those of the arguments for which it has fields. */
+    AdminOperation operation;
+    /* For commands that share a handler and a renderer: fixed arguments, which join those that were typed. */
+    const Preset *presets;
     /* Optional: the result as text. */
     void (*render)(GString *out, const json_t *args, const json_t *result);
     Returns returns;
@@ -42,21 +54,20 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const Command *commands; /* ends in {0} */
+    const Command *const *tables; /* ends in NULL, and each table in {0} */
 } CommandGroup;
 
 extern const CommandGroup command_groups[]; /* ends in {0} */
 
-/* One for each folder. */
-extern const Command general_commands[], ddl_commands[], namespace_commands[], dml_commands[], tool_commands[],
-    snapshot_commands[], copying_commands[], restoring_commands[], job_commands[], maintenance_commands[],
-    policy_commands[], health_commands[];
-
+/* The commands of a group, or of all for NULL, in order of name. The caller frees the array. */
+GPtrArray *command_list(const CommandGroup *group);
 const Command *command_find(const char *name);
 /* Sets the error for a name that is no command's, with a suggestion. */
 void command_reject(const char *name, GError **error);
 
-/* Asks first if need be, and runs the handler on arguments that params_bind gave. */
+/* Turns an array of typed arguments into an object, as params_bind does, and adds the presets. */
+json_t *command_bind(const Command *command, const json_t *typed, GError **error);
+/* Asks first if need be, and runs the handler on arguments that command_bind gave. */
 json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error);
 
 /* As in: snapshot TABLE, NAME [, OPTION => VALUE...] */
@@ -64,6 +75,8 @@ char *command_usage(const Command *command);
 /* What an option takes, such as "true|false". */
 const char *command_value_hint(const Param *option);
 
+/* For handlers: carries out an operation with those of the arguments for which it has fields. */
+json_t *command_forward(Session *session, AdminOperation operation, const json_t *args, GError **error);
 /* For handlers: one member of an operation's result. */
 json_t *command_fetch(Session *session, AdminOperation operation, const json_t *input, const char *key, GError **error);
 /* For handlers: the items of an array, which are names or have a "name", that match args' "pattern" as a whole. */

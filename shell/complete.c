@@ -79,10 +79,9 @@ static json_t *fetch(Session *session, AdminOperation operation, json_t *input, 
 static json_t *command_names(void)
 {
     json_t *names = json_pack("[ss]", "exit", "quit");
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++)
-            json_array_append_new(names, json_string(command->name));
-    }
+    g_autoptr(GPtrArray) commands = command_list(NULL);
+    for (guint i = 0; i < commands->len; i++)
+        json_array_append_new(names, json_string(((const Command *)commands->pdata[i])->name));
     return names;
 }
 

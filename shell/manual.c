@@ -47,8 +47,9 @@ char *manual_commands(void)
     GString *out = g_string_new(NULL);
     for (const CommandGroup *group = command_groups; group->name; group++) {
         g_string_append_printf(out, ".SS %s\n", group->name);
-        for (const Command *command = group->commands; command->name; command++)
-            append_command(out, command);
+        g_autoptr(GPtrArray) commands = command_list(group);
+        for (guint i = 0; i < commands->len; i++)
+            append_command(out, commands->pdata[i]);
     }
     return g_string_free(out, FALSE);
 }

@@ -113,7 +113,7 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
 {
     gint64 started = g_get_monotonic_time();
     json_array_clear(shell->session->plan);
-    json_auto_t *args = params_bind(command->params, command->options, typed, error);
+    json_auto_t *args = command_bind(command, typed, error);
     shell->command = command;
     shell->args = args;
     shell->items = 0;

@@ -69,7 +69,7 @@ static const Param transfer_options[] = {
     {0},
 };
 
-const Command copying_commands[] = {
+static const Command commands[] = {
     {
         .name = "copy_table",
         .summary = "Copy a table to another cluster",
@@ -132,3 +132,5 @@ const Command copying_commands[] = {
     },
     {0},
 };
+
+const Command *const copying_tables[] = {commands, NULL};

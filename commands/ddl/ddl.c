@@ -142,7 +142,7 @@ static json_t *drop(Session *session, const json_t *args, GError **error)
                                                                                                : NULL;
 }
 
-const Command ddl_commands[] = {
+static const Command commands[] = {
     {
         .name = "alter",
         .summary = "Add, change or delete column families, or change a table's attributes",
@@ -262,3 +262,5 @@ const Command ddl_commands[] = {
     },
     {0},
 };
+
+const Command *const ddl_tables[] = {commands, NULL};

@@ -152,7 +152,7 @@ static const Param range_options[] = {
     {0},
 };
 
-const Command dml_commands[] = {
+static const Command commands[] = {
     {
         .name = "count",
         .summary = "Count a table's rows",
@@ -203,3 +203,5 @@ const Command dml_commands[] = {
     },
     {0},
 };
+
+const Command *const dml_tables[] = {commands, NULL};

@@ -27,7 +27,7 @@ static void render_help(GString *out, G_GNUC_UNUSED const json_t *args, const js
     g_string_append(out, json_string_value(result));
 }
 
-const Command general_commands[] = {
+static const Command commands[] = {
     {
         .name = "help",
         .summary = "List the commands, or explain one command or group",
@@ -53,3 +53,5 @@ const Command general_commands[] = {
     },
     {0},
 };
+
+const Command *const general_tables[] = {commands, NULL};

@@ -22,8 +22,11 @@ static void append_wrapped(GString *out, const char *text, int indent)
 static void append_group(GString *out, const CommandGroup *group)
 {
     g_string_append_printf(out, "%s\n", group->name);
-    for (const Command *command = group->commands; command->name; command++)
+    g_autoptr(GPtrArray) commands = command_list(group);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
         g_string_append_printf(out, "  %-18s %s\n", command->name, command->summary);
+    }
 }
 
 static void append_command(GString *out, const Command *command)

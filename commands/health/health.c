@@ -140,7 +140,7 @@ static const Param check_options[] = {
     {0},
 };
 
-const Command health_commands[] = {
+static const Command commands[] = {
     {
         .name = "check",
         .summary = "Check the cluster and its scheduled work, and say what mends each finding",
@@ -153,3 +153,5 @@ const Command health_commands[] = {
     },
     {0},
 };
+
+const Command *const health_tables[] = {commands, NULL};

@@ -50,7 +50,7 @@ static void render_cancelled(GString *out, G_GNUC_UNUSED const json_t *args, con
     g_string_append_printf(out, "Job %s is %s.\n", json_text(result, "job"), json_text(result, "state"));
 }
 
-const Command job_commands[] = {
+static const Command commands[] = {
     {
         .name = "cancel_job",
         .summary = "Stop a job, put back what it changed, and remove what it made for its own use",
@@ -89,3 +89,5 @@ const Command job_commands[] = {
     },
     {0},
 };
+
+const Command *const job_tables[] = {commands, NULL};

@@ -90,7 +90,7 @@ static const Param compact_options[] = {
     {0},
 };
 
-const Command maintenance_commands[] = {
+static const Command commands[] = {
     {
         .name = "balance_table",
         .summary = "Spread one table's regions evenly, with the fewest moves",
@@ -147,3 +147,5 @@ const Command maintenance_commands[] = {
     },
     {0},
 };
+
+const Command *const maintenance_tables[] = {commands, NULL};

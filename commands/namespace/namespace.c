@@ -21,7 +21,7 @@ static void render_list(GString *out, G_GNUC_UNUSED const json_t *args, const js
     command_render_names(out, "NAMESPACE", result);
 }
 
-const Command namespace_commands[] = {
+static const Command commands[] = {
     {
         .name = "create_namespace",
         .summary = "Create a namespace",
@@ -49,3 +49,5 @@ const Command namespace_commands[] = {
     },
     {0},
 };
+
+const Command *const namespace_tables[] = {commands, NULL};

@@ -122,7 +122,7 @@ static void render_switch(GString *out, G_GNUC_UNUSED const json_t *args, const 
                                json_flag(result, "paused") ? "paused" : "running");
 }
 
-const Command policy_commands[] = {
+static const Command commands[] = {
     {
         .name = "pause_policies",
         .summary = "Stop every policy in hbsh.conf from starting work, on every host",
@@ -157,3 +157,5 @@ const Command policy_commands[] = {
     },
     {0},
 };
+
+const Command *const policy_tables[] = {commands, NULL};

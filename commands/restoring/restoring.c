@@ -62,7 +62,7 @@ const Param restore_options[] = {
     {0},
 };
 
-const Command restoring_commands[] = {
+static const Command commands[] = {
     {
         .name = "locality",
         .summary = "Show how much of a table lies on the hosts that serve it",
@@ -100,3 +100,5 @@ const Command restoring_commands[] = {
     },
     {0},
 };
+
+const Command *const restoring_tables[] = {commands, NULL};

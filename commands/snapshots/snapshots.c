@@ -106,7 +106,7 @@ static const Param acl_options[] = {
     {0},
 };
 
-const Command snapshot_commands[] = {
+static const Command commands[] = {
     {
         .name = "clone_snapshot",
         .summary = "Create a table from a snapshot",
@@ -173,3 +173,5 @@ const Command snapshot_commands[] = {
     },
     {0},
 };
+
+const Command *const snapshot_tables[] = {commands, NULL};

@@ -48,7 +48,7 @@ static void render_balance_switch(GString *out, G_GNUC_UNUSED const json_t *args
     g_string_append_printf(out, "Previous balancer state : %s\n", json_is_true(result) ? "true" : "false");
 }
 
-const Command tool_commands[] = {
+static const Command commands[] = {
     {
         .name = "balance_switch",
         .summary = "Turn the balancer on or off, and show how it was",
@@ -79,3 +79,5 @@ const Command tool_commands[] = {
     },
     {0},
 };
+
+const Command *const tool_tables[] = {commands, NULL};

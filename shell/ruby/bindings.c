@@ -113,11 +113,11 @@ static mrb_value no_such_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
 static bool is_option_name(const char *name, GError **error)
 {
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++) {
-            for (const Param *const *options = command->options; options && *options; options++)
-                g_ptr_array_add(groups, (void *)*options);
-        }
+    g_autoptr(GPtrArray) commands = command_list(NULL);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
+        for (const Param *const *options = command->options; options && *options; options++)
+            g_ptr_array_add(groups, (void *)*options);
     }
     g_ptr_array_add(groups, NULL);
     const Param *const *all = (const Param *const *)groups->pdata;
@@ -173,9 +173,12 @@ void bindings_define(Ruby *ruby, char *const *arguments)
     mrb_state *mrb = ruby->mrb;
     mrb_load_string(mrb, PRELUDE);
     struct RObject *top = mrb_obj_ptr(mrb_top_self(mrb));
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++)
-            mrb_define_singleton_method(mrb, top, command->name, call_command, MRB_ARGS_ANY());
+    g_autoptr(GPtrArray) commands = command_list(NULL);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
+        mrb_define_singleton_method(mrb, top, command->name, call_command, MRB_ARGS_ANY());
+        if (command->alias)
+            mrb_define_singleton_method(mrb, top, command->alias, call_command, MRB_ARGS_ANY());
     }
     mrb_define_singleton_method(mrb, top, "method_missing", no_such_command, MRB_ARGS_ANY());
     mrb_define_class_method(mrb, mrb->object_class, "const_missing", find_constant, MRB_ARGS_REQ(1));

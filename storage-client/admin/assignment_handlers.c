@@ -1,7 +1,8 @@
-/* Operations that have the master close, open, move, merge and split regions, or hold them still. */
+/* Operations that have the master close, open, move, merge and split regions. */
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/meta.h"
+#include "hbase/regions.pb-c.h"
 
 /* Each move holds one of the master's handlers, of which there are 30 by default. */
 enum { MAX_MOVES = 16 };
@@ -54,18 +55,11 @@ json_t *handle_open_regions(HBase *hbase, const json_t *input, GError **error)
 
 static bool send_move(Rpc *rpc, const char *encoded, const char *server, guint32 *id, GError **error)
 {
-    g_auto(GStrv) parts = g_strsplit(server, ",", 4);
-    if (g_strv_length(parts) != 3)
-        return fail(error, ERROR_USAGE, "'%.100s' is not a server's name, HOST,PORT,START.", server);
-    Pb__ServerName destination = PB__SERVER_NAME__INIT;
-    destination.host_name = parts[0];
-    destination.has_port = destination.has_start_code = true;
-    destination.port = (guint32)g_ascii_strtoull(parts[1], NULL, 10);
-    destination.start_code = g_ascii_strtoull(parts[2], NULL, 10);
-    pb_auto Pb__RegionSpecifier *specifier = specify(encoded, error);
+    pb_auto Pb__ServerName *destination = name_parse_server(server, error);
+    pb_auto Pb__RegionSpecifier *specifier = destination ? specify(encoded, error) : NULL;
     Pb__MoveRegionRequest request = PB__MOVE_REGION_REQUEST__INIT;
     request.region = specifier;
-    request.dest_server_name = &destination;
+    request.dest_server_name = destination;
     return specifier && rpc_send(rpc, &(RpcCall){"MoveRegion", &request}, id, error);
 }
 
@@ -129,53 +123,4 @@ json_t *handle_split_region(HBase *hbase, const json_t *input, GError **error)
     request.split_row = action.row;
     SET_NONCE(request, input);
     return start_procedure(hbase, "SplitRegion", &request, error);
-}
-
-/* Has the master clear away the parents of splits and merges now, rather than within five minutes. */
-json_t *handle_run_janitor(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
-{
-    Pb__RunCatalogScanRequest request = PB__RUN_CATALOG_SCAN_REQUEST__INIT;
-    RpcCall call = {"RunCatalogScan", &request, &pb__run_catalog_scan_response__descriptor};
-    pb_auto void *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_object() : NULL;
-}
-
-/* The regions that a procedure holds, as the keys of an object. */
-json_t *handle_list_locks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
-{
-    Pb__GetLocksRequest request = PB__GET_LOCKS_REQUEST__INIT;
-    RpcCall call = {"GetLocks", &request, &pb__get_locks_response__descriptor};
-    pb_auto Pb__GetLocksResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    json_t *regions = reply ? json_object() : NULL;
-    for (size_t i = 0; reply && i < reply->n_lock; i++) {
-        if (reply->lock[i]->resource_type == PB__LOCKED_RESOURCE_TYPE__REGION)
-            json_object_set_new(regions, reply->lock[i]->resource_name, json_true());
-    }
-    return reply ? json_pack("{so}", "regions", regions) : NULL;
-}
-
-/* Queues for the table's exclusive lock. The same nonce gives the same lock, so one can be found again. */
-json_t *handle_lock_table(HBase *hbase, const json_t *input, GError **error)
-{
-    Pb__TableName name = name_split_table(json_text(input, "table"));
-    Pb__LockRequest request = PB__LOCK_REQUEST__INIT;
-    request.table_name = &name;
-    request.description = "hbsh is restoring this table";
-    SET_NONCE(request, input);
-    RpcCall call = {"RequestLock", &request, &pb__lock_response__descriptor};
-    pb_auto Pb__LockResponse *reply = hbase_call_master_for(hbase, SERVICE_LOCK, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_pack("{sI}", "lock", (json_int_t)reply->proc_id) : NULL;
-}
-
-/* Keeps a lock for another 30 seconds, or gives it up. */
-json_t *handle_renew_lock(HBase *hbase, const json_t *input, GError **error)
-{
-    Pb__LockHeartbeatRequest request = PB__LOCK_HEARTBEAT_REQUEST__INIT;
-    request.proc_id = (guint64)json_int(input, "lock");
-    request.keep_alive = json_flag(input, "keep");
-    RpcCall call = {"LockHeartbeat", &request, &pb__lock_heartbeat_response__descriptor};
-    pb_auto Pb__LockHeartbeatResponse *reply =
-        hbase_call_master_for(hbase, SERVICE_LOCK, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_pack("{sb}", "held", reply->lock_status == PB__LOCK_HEARTBEAT_RESPONSE__LOCK_STATUS__LOCKED)
-                 : NULL;
 }

@@ -1,6 +1,7 @@
 /* Operations on replication peers. */
 #include "admin/handlers.h"
 #include "base/text.h"
+#include "hbase/replication.pb-c.h"
 
 static bool may_take(const Pb__ReplicationPeer *peer, const char *table)
 {

@@ -1,6 +1,7 @@
 /* Operations on regions, which go straight to their servers. */
 #include "admin/handlers.h"
 #include "base/text.h"
+#include "hbase/regions.pb-c.h"
 #include "hbase/sweep.h"
 
 /* Adds a server's loads, for one table or with NULL for all, by region name. One that does not answer adds none. */

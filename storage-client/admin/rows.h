@@ -4,6 +4,7 @@
 #pragma once
 
 #include "admin/handlers.h"
+#include "hbase/rows.pb-c.h"
 
 /* "f" is a whole family, and "f:" its empty qualifier. */
 Pb__Column *rows_parse_column(const json_t *text);

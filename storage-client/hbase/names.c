@@ -100,3 +100,18 @@ char *name_of_server(const Pb__ServerName *server)
 {
     return g_strdup_printf("%s,%u,%" G_GUINT64_FORMAT, server->host_name, server->port, server->start_code);
 }
+
+Pb__ServerName *name_parse_server(const char *name, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(name, ",", 4);
+    guint64 port, start;
+    if (g_strv_length(parts) != 3 || !g_ascii_string_to_unsigned(parts[1], 10, 0, G_MAXUINT16, &port, NULL) ||
+        !g_ascii_string_to_unsigned(parts[2], 10, 0, G_MAXINT64, &start, NULL))
+        return fail_null(error, ERROR_USAGE, "'%.100s' is not a server's name, HOST,PORT,START.", name);
+    Pb__ServerName *server = wire_new(&pb__server_name__descriptor);
+    server->host_name = g_strdup(parts[0]);
+    server->has_port = server->has_start_code = true;
+    server->port = (guint32)port;
+    server->start_code = start;
+    return server;
+}

@@ -26,3 +26,5 @@ GString *name_of_region(const Pb__RegionInfo *region);
 void name_encode_region(const Pb__RegionInfo *region, char encoded[ENCODED_NAME_LENGTH + 1]);
 /* host,port,start code */
 char *name_of_server(const Pb__ServerName *server);
+/* The reverse. The caller frees the message. */
+Pb__ServerName *name_parse_server(const char *name, GError **error);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "hbase/client.h"
+#include "hbase/rows.pb-c.h"
 
 /* There is at least one cell. The cells last until the call returns. */
 typedef void (*RowVisitor)(void *context, Pb__Cell *const *cells, size_t count);

@@ -27,7 +27,7 @@ class Result:
 class Process(subprocess.Popen):
     def finish(self, status=0, stdin=None):
         out, err = self.communicate(stdin, timeout=240)
-        result = Result(self.returncode, out.decode(errors="replace"), err.decode(errors="replace"))
+        result = Result(self.returncode, out.decode(errors="replace"), (err or b"").decode(errors="replace"))
         assert "CRITICAL" not in result.err and result.status != SANITIZER_STATUS, result.err
         assert status is None or result.status == status, result.err
         return result

@@ -1,10 +1,6 @@
-"""The same script goes through the stock shell and through hbsh."""
+"""Everyday commands, through the stock shell and through hbsh."""
 
-import os
-import re
-import subprocess
-
-import pytest
+from differential import assert_same
 
 from harness.lab import SOURCE
 
@@ -81,14 +77,6 @@ alter 'same:all', METHOD => 'table_att_unset', NAME => 'PRIORITY'
 describe 'same:all'
 """
 
-# Prompts and timings, blank lines and hints, and the two lines that only one of the shells prints.
-NOISE = re.compile(r"Took |For usage|$|Can not find all details|The snapshot's kind")
-
-
-def comparable(text):
-    lines = [re.sub(r" \(stdin, line \d+\)$|\(\d{4}-.*\)$", "", line.rstrip()) for line in text.splitlines()]
-    return [line for line in lines if not NOISE.match(line)]
-
 
 def outcome_and_cleanup(hbsh):
     state = [SOURCE.judge(check, table) for table in ("same:t", "same:u", "same:all") for check in ("schema", "splits")]
@@ -98,30 +86,5 @@ def outcome_and_cleanup(hbsh):
     return state
 
 
-@pytest.fixture(scope="module")
-def stock():
-    return {}
-
-
-def run_stock_shell(hbsh):
-    script = SCRIPT.replace("\\\n", "")
-    done = subprocess.run(
-        SOURCE.command("shell"),
-        input=script,
-        capture_output=True,
-        text=True,
-        check=True,
-        env={**os.environ, "TZ": "UTC"},
-    )
-    text = done.stdout[done.stdout.index("hbase:001:0>") :]
-    return comparable(re.sub(r"(?m)^hbase:\d+:\d[>*].*\n?", "", text)), outcome_and_cleanup(hbsh)
-
-
-def test_text_and_cluster_state_match_the_stock_shells(route, stock):
-    if not stock:
-        stock["text"], stock["state"] = run_stock_shell(route.source)
-    ours = route.source.start("--keep-going", stderr=subprocess.STDOUT).communicate(SCRIPT.encode())[0].decode()
-    state = outcome_and_cleanup(route.source)
-    assert comparable(ours) == stock["text"]
-    assert state == stock["state"]
-    assert len(stock["text"]) > 100
+def test_text_and_cluster_state_match_the_stock_shells(route):
+    assert len(assert_same(route.source, SCRIPT, lambda: outcome_and_cleanup(route.source))) > 100

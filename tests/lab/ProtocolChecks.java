@@ -16,7 +16,9 @@ public final class ProtocolChecks {
                 HBASE + "FilterProtos", HBASE + "HBaseProtos", HBASE + "MasterProtos", HBASE + "RPCProtos",
                 HBASE + "RegistryProtos", HBASE + "SnapshotProtos", HBASE + "StoreFileTrackerProtos",
                 HBASE + "ZooKeeperProtos", HBASE + "AccessControlProtos", HBASE + "HFileProtos",
-                HBASE + "LockServiceProtos", HBASE + "ReplicationProtos"),
+                HBASE + "LockServiceProtos", HBASE + "ReplicationProtos", HBASE + "ComparatorProtos",
+                HBASE + "QuotaProtos", HBASE + "ProcedureProtos", HBASE + "MasterProcedureProtos", HBASE + "TooSlowLog",
+                HBASE + "RecentLogs", HBASE + "MapReduceProtos", HBASE + "RegionNormalizerProtos"),
         "hdfs",
         List.of("org.apache.hadoop.hdfs.protocol.proto.AclProtos",
                 "org.apache.hadoop.hdfs.protocol.proto.ClientNamenodeProtocolProtos",
@@ -55,11 +57,11 @@ public final class ProtocolChecks {
 
     /** Takes a file that protoc wrote with --descriptor_set_out. Gives a line for each field or value compared. */
     public List<String> compareProtocol(String path) throws Exception {
-        FileDescriptorProto file = FileDescriptorSet.parseFrom(Files.readAllBytes(Paths.get(path))).getFile(0);
+        var files = FileDescriptorSet.parseFrom(Files.readAllBytes(Paths.get(path))).getFileList();
         Types ours = new Types();
         Types real = new Types();
-        ours.add(file);
-        for (String name : CLASSES.get(file.getPackage())) {
+        files.forEach(ours::add);
+        for (String name : CLASSES.get(files.get(0).getPackage())) {
             // HBase and Hadoop each shade their own copy of protobuf, so the descriptors cross over as bytes.
             Object descriptor = Class.forName(name).getMethod("getDescriptor").invoke(null);
             Object proto = descriptor.getClass().getMethod("toProto").invoke(descriptor);

@@ -29,7 +29,14 @@ write_cluster_settings() {
     # A master can miss the release of its own table lock, which then lasts until this timeout: 10 minutes by default.
     hbase+=(hbase.master.procedure.local.master.locks.timeout.ms=45000)
     case $cluster in
-      source) hdfs+=(dfs.blocksize=2m) ;;
+      source)
+        hdfs+=(dfs.blocksize=2m)
+        hbase+=(hbase.quota.enabled=true hbase.regionserver.slowlog.buffer.enabled=true
+          hbase.master.balancer.{decision,rejection}.buffer.enabled=true replication.source.sleepforretries=200
+          hbase.regionserver.quotas.{fs.utilization,policy.refresher}.chore.{period,delay}=2000
+          hbase.regionserver.region.size.reporting.chore.{period,delay}=2000
+          hbase.master.quotas.{observer,snapshot}.chore.{period,delay}=2000)
+        ;;
       target)
         # It takes snapshots as servers before 2.6 do, and elsewhere, so that both ways of each are tested.
         hbase+=(hbase.snapshot.procedure.enabled=false "hbase.snapshot.working.dir=$namenode/snapshot-work")

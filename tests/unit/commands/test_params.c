@@ -28,11 +28,12 @@ Test(params, values_take_their_types_from_strings_and_the_other_way_round)
 
 Test(params, every_command_has_help_and_an_example_of_itself)
 {
-    for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *command = group->commands; command->name; command++)
-            cr_assert(command->summary && g_str_has_prefix(command->example, command->name) &&
-                          command_find(command->name) == command,
-                      "%s", command->name);
+    g_autoptr(GPtrArray) commands = command_list(NULL);
+    for (guint i = 0; i < commands->len; i++) {
+        const Command *command = commands->pdata[i];
+        cr_assert(command->summary && g_str_has_prefix(command->example, command->name) &&
+                      command_find(command->name) == command,
+                  "%s", command->name);
     }
 }
 

@@ -1,0 +1,4 @@
+#include "commands/command.h"
+
+const Command *const visibility_tables[] = {NULL};
+const Command *const rsgroup_tables[] = {NULL};

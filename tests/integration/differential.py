@@ -1,0 +1,43 @@
+"""Runs one script through the stock shell and through hbsh."""
+
+import os
+import re
+import subprocess
+
+from harness.lab import SOURCE
+
+# Prompts and timings, blank lines and hints, and the two lines that only one of the shells prints.
+NOISE = re.compile(r"Took |For usage|$|Can not find all details|The snapshot's kind")
+
+stock_runs = {}
+
+
+def comparable(text, masks):
+    lines = [re.sub(r" \(stdin, line \d+\)$|\(\d{4}-.*\)$", "", line.rstrip()) for line in text.splitlines()]
+    for mask in masks:
+        lines = [re.sub(mask, "*", line) for line in lines]
+    return [line for line in lines if not NOISE.match(line)]
+
+
+def run_stock_shell(script):
+    done = subprocess.run(
+        SOURCE.command("shell"),
+        input=script.replace("\\\n", ""),
+        capture_output=True,
+        text=True,
+        check=True,
+        env={**os.environ, "TZ": "UTC"},
+    )
+    return re.sub(r"(?m)^hbase:\d+:\d[>*].*\n?", "", done.stdout[done.stdout.index("hbase:001:0>") :])
+
+
+def assert_same(hbsh, script, outcome_and_cleanup=lambda: None, masks=()):
+    """Compares the piped text, but for what the masks match, and the state that the function gives after each run.
+    The stock shell runs a script once, however many routes ask. Gives the lines."""
+    if script not in stock_runs:
+        stock_runs[script] = comparable(run_stock_shell(script), masks), outcome_and_cleanup()
+    ours = hbsh.start("--keep-going", stderr=subprocess.STDOUT).finish(None, script.encode()).out
+    state = outcome_and_cleanup()
+    assert comparable(ours, masks) == stock_runs[script][0]
+    assert state == stock_runs[script][1]
+    return stock_runs[script][0]
