@@ -2,6 +2,11 @@
 #include "admin/handlers.h"
 #include "base/text.h"
 
+#include <grp.h>
+#include <pwd.h>
+
+enum { MAX_GROUPS = 1024, ACCOUNT_SIZE = 1 << 20 };
+
 static Pb__GetClusterStatusResponse *get_status(HBase *hbase, Pb__Option *options, size_t count, GError **error)
 {
     Pb__GetClusterStatusRequest request = PB__GET_CLUSTER_STATUS_REQUEST__INIT;
@@ -72,6 +77,16 @@ static json_t *coprocessors_to_json(Pb__Coprocessor *const *coprocessors, size_t
     return names;
 }
 
+static json_t *source_to_json(const Pb__ReplicationLoadSource *source)
+{
+    json_t *result =
+        json_pack("{so sI}", "peer", json_valid_string(source->peer_id), "lag_ms", (json_int_t)source->replication_lag);
+    json_object_update_new(result, message_to_json(source));
+    json_object_del(result, "peer_id");
+    json_object_del(result, "replication_lag");
+    return result;
+}
+
 static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
 {
     const Pb__ServerLoad *load = server->server_load;
@@ -80,14 +95,12 @@ static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
         json_array_append_new(regions, region_load_to_json(load->region_loads[i]));
     json_t *sources = json_array();
     for (size_t i = 0; i < load->n_repl_load_source; i++)
-        json_array_append_new(sources,
-                              json_pack("{so sI}", "peer", json_valid_string(load->repl_load_source[i]->peer_id),
-                                        "lag_ms", (json_int_t)load->repl_load_source[i]->replication_lag));
-    return json_pack("{so sI sI sI so so so}", "name", server_to_json(server->server), "requests_per_second",
+        json_array_append_new(sources, source_to_json(load->repl_load_source[i]));
+    return json_pack("{so sI sI sI so so so so*}", "name", server_to_json(server->server), "requests_per_second",
                      (json_int_t)load->number_of_requests, "used_heap_mb", (json_int_t)load->used_heap_mb,
                      "max_heap_mb", (json_int_t)load->max_heap_mb, "coprocessors",
                      coprocessors_to_json(load->coprocessors, load->n_coprocessors), "regions", regions, "replication",
-                     sources);
+                     sources, "replication_sink", message_to_json(load->repl_load_sink));
 }
 
 static json_t *servers_to_json(Pb__ServerName *const *servers, size_t count)
@@ -115,14 +128,10 @@ static json_t *transitions_to_json(const Pb__ClusterStatus *status)
 
 json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
-    Pb__Option options[] = {PB__OPTION__HBASE_VERSION,
-                            PB__OPTION__CLUSTER_ID,
-                            PB__OPTION__LIVE_SERVERS,
-                            PB__OPTION__DEAD_SERVERS,
-                            PB__OPTION__MASTER,
-                            PB__OPTION__BACKUP_MASTERS,
-                            PB__OPTION__MASTER_COPROCESSORS,
-                            PB__OPTION__REGIONS_IN_TRANSITION};
+    Pb__Option options[] = {
+        PB__OPTION__HBASE_VERSION,  PB__OPTION__CLUSTER_ID,          PB__OPTION__LIVE_SERVERS,
+        PB__OPTION__DEAD_SERVERS,   PB__OPTION__UNKNOWN_SERVERS,     PB__OPTION__MASTER,
+        PB__OPTION__BACKUP_MASTERS, PB__OPTION__MASTER_COPROCESSORS, PB__OPTION__REGIONS_IN_TRANSITION};
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
     if (!reply)
         return NULL;
@@ -137,6 +146,7 @@ json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **
                         coprocessors_to_json(status->master_coprocessors, status->n_master_coprocessors));
     json_object_set_new(result, "servers", servers);
     json_object_set_new(result, "dead_servers", servers_to_json(status->dead_servers, status->n_dead_servers));
+    json_object_set_new(result, "unknown_servers", servers_to_json(status->unknown_servers, status->n_unknown_servers));
     json_object_set_new(result, "in_transition", transitions_to_json(status));
     return result;
 }
@@ -173,32 +183,53 @@ json_t *handle_transitions(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErr
     return reply ? json_pack("{so}", "regions", transitions_to_json(reply->cluster_status)) : NULL;
 }
 
-json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error)
+static json_t *tasks_to_json(const Pb__ServerName *server, Pb__ServerTask *const *tasks, size_t count)
 {
-    RpcCall call = {method, request, &pb__create_table_response__descriptor};
-    pb_auto Pb__CreateTableResponse *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
-    if (!reply)
-        return NULL;
-    return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
+    json_t *list = json_array();
+    for (size_t i = 0; i < count; i++)
+        json_array_append_new(list, message_to_json(tasks[i]));
+    return json_pack("{so so}", "name", server_to_json(server), "tasks", list);
 }
 
-/* A procedure that failed is an error, so that it reads like a call that was refused at once. */
-json_t *handle_procedure(HBase *hbase, const json_t *input, GError **error)
+/* A region server's tasks are as of its last report to the master. */
+json_t *handle_list_tasks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
-    Pb__GetProcedureResultRequest request = PB__GET_PROCEDURE_RESULT_REQUEST__INIT;
-    request.proc_id = (guint64)json_int(input, "procedure");
-    RpcCall call = {"getProcedureResult", &request, &pb__get_procedure_result_response__descriptor};
-    pb_auto Pb__GetProcedureResultResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    Pb__Option options[] = {PB__OPTION__HBASE_VERSION, PB__OPTION__MASTER, PB__OPTION__TASKS};
+    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
     if (!reply)
         return NULL;
-    if (reply->state == PB__GET_PROCEDURE_RESULT_RESPONSE__STATE__NOT_FOUND)
-        return fail_null(error, ERROR_UNKNOWN, "The master has no record of procedure %" G_GUINT64_FORMAT ".",
-                         request.proc_id);
-    if (!reply->exception)
-        return json_pack("{sb}", "done", reply->state == PB__GET_PROCEDURE_RESULT_RESPONSE__STATE__FINISHED);
-    const Pb__GenericExceptionMessage *cause = reply->exception->generic_exception;
-    rpc_set_exception(error, cause ? cause->class_name : NULL, cause ? cause->message : NULL);
-    if (error_traits(*error)->passing)
-        (*error)->code = ERROR_FAILED; /* asking again would give the same answer */
-    return NULL;
+    const Pb__ClusterStatus *status = reply->cluster_status;
+    if (status->hbase_version && g_regex_match_simple("^(1|2\\.[0-4])\\.", status->hbase_version->version, 0, 0))
+        return fail_null(error, ERROR_FAILED, "Servers before HBase 2.5 show their tasks only on their web pages.");
+    json_t *servers = json_array();
+    for (size_t i = 0; i < status->n_live_servers; i++) {
+        const Pb__LiveServerInfo *live = status->live_servers[i];
+        json_array_append_new(servers,
+                              tasks_to_json(live->server, live->server_load->tasks, live->server_load->n_tasks));
+    }
+    json_sort_by(servers, "name");
+    return json_pack("{so so}", "master", tasks_to_json(status->master, status->master_tasks, status->n_master_tasks),
+                     "servers", servers);
+}
+
+/* The groups are those on this machine, as in Hadoop's clients. */
+json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
+{
+    const char *user = config_hadoop_user(hbase->settings);
+    g_autofree char *buffer = g_malloc(ACCOUNT_SIZE);
+    struct passwd account;
+    struct passwd *known = NULL;
+    getpwnam_r(user, &account, buffer, ACCOUNT_SIZE, &known);
+    gid_t ids[MAX_GROUPS];
+    int count = known ? MAX_GROUPS : 0;
+    if (known)
+        getgrouplist(user, account.pw_gid, ids, &count);
+    json_t *groups = json_array();
+    for (int i = 0; i < MIN(count, MAX_GROUPS); i++) {
+        struct group group;
+        struct group *found = NULL;
+        if (getgrgid_r(ids[i], &group, buffer, ACCOUNT_SIZE, &found) == 0 && found)
+            json_array_append_new(groups, json_valid_string(group.gr_name));
+    }
+    return json_pack("{so ss so}", "user", json_valid_string(user), "authentication", "SIMPLE", "groups", groups);
 }

@@ -1,19 +1,5 @@
-/* Operations on the master's locks. */
+/* Operations on hbsh's own locks at the master. */
 #include "admin/handlers.h"
-
-/* The regions that a procedure holds, as the keys of an object. */
-json_t *handle_list_locks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
-{
-    Pb__GetLocksRequest request = PB__GET_LOCKS_REQUEST__INIT;
-    RpcCall call = {"GetLocks", &request, &pb__get_locks_response__descriptor};
-    pb_auto Pb__GetLocksResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    json_t *regions = reply ? json_object() : NULL;
-    for (size_t i = 0; reply && i < reply->n_lock; i++) {
-        if (reply->lock[i]->resource_type == PB__LOCKED_RESOURCE_TYPE__REGION)
-            json_object_set_new(regions, reply->lock[i]->resource_name, json_true());
-    }
-    return reply ? json_pack("{so}", "regions", regions) : NULL;
-}
 
 /* Queues for the table's exclusive lock. The same nonce gives the same lock, so one can be found again. */
 json_t *handle_lock_table(HBase *hbase, const json_t *input, GError **error)

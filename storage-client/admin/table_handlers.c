@@ -1,41 +1,7 @@
-/* Operations on namespaces and tables. */
+/* Operations on tables. */
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/schema.h"
-
-json_t *handle_list_namespaces(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
-{
-    Pb__ListNamespaceDescriptorsRequest request = PB__LIST_NAMESPACE_DESCRIPTORS_REQUEST__INIT;
-    RpcCall call = {"ListNamespaceDescriptors", &request, &pb__list_namespace_descriptors_response__descriptor};
-    pb_auto Pb__ListNamespaceDescriptorsResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    if (!reply)
-        return NULL;
-    json_t *names = json_array();
-    for (size_t i = 0; i < reply->n_namespace_descriptor; i++) {
-        g_autofree char *name = bytes_to_string(reply->namespace_descriptor[i]->name);
-        json_array_append_new(names, json_valid_string(name));
-    }
-    return json_pack("{so}", "namespaces", names);
-}
-
-json_t *handle_create_namespace(HBase *hbase, const json_t *input, GError **error)
-{
-    pb_auto Pb__NamespaceDescriptor *space = wire_new(&pb__namespace_descriptor__descriptor);
-    space->name = json_take_bytes(json_object_get(input, "namespace"));
-    space->configuration = schema_string_pairs(json_object_get(input, "properties"), &space->n_configuration);
-    Pb__CreateNamespaceRequest request = PB__CREATE_NAMESPACE_REQUEST__INIT;
-    request.namespace_descriptor = space;
-    SET_NONCE(request, input);
-    return start_procedure(hbase, "CreateNamespace", &request, error);
-}
-
-json_t *handle_drop_namespace(HBase *hbase, const json_t *input, GError **error)
-{
-    Pb__DeleteNamespaceRequest request = PB__DELETE_NAMESPACE_REQUEST__INIT;
-    request.namespace_name = (char *)json_text(input, "namespace");
-    SET_NONCE(request, input);
-    return start_procedure(hbase, "DeleteNamespace", &request, error);
-}
 
 json_t *handle_list_tables(HBase *hbase, const json_t *input, GError **error)
 {
@@ -45,12 +11,16 @@ json_t *handle_list_tables(HBase *hbase, const json_t *input, GError **error)
     pb_auto Pb__GetTableNamesResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
     if (!reply)
         return NULL;
-    json_t *names = json_array();
+    const char *wanted = json_text(input, "state");
+    json_auto_t *names = json_array();
     for (size_t i = 0; i < reply->n_table_names; i++) {
         g_autofree char *name = name_join_table(reply->table_names[i]);
-        json_array_append_new(names, json_valid_string(name));
+        if (!wanted || text_equal(hbase_table_state(hbase, name, error), wanted))
+            json_array_append_new(names, json_valid_string(name));
+        if (*error)
+            return NULL;
     }
-    return json_pack("{so}", "tables", names);
+    return json_pack("{sO}", "tables", names);
 }
 
 json_t *handle_table_state(HBase *hbase, const json_t *input, GError **error)
@@ -102,6 +72,7 @@ static json_t *modify(HBase *hbase, const char *table, const json_t *input, GErr
     Pb__ModifyTableRequest request = PB__MODIFY_TABLE_REQUEST__INIT;
     request.table_name = schema->table_name;
     request.table_schema = schema;
+    request.reopen_regions = !json_is_false(json_object_get(input, "reopen_regions"));
     SET_NONCE(request, input);
     return start_procedure(hbase, "ModifyTable", &request, error);
 }
@@ -109,6 +80,33 @@ static json_t *modify(HBase *hbase, const char *table, const json_t *input, GErr
 json_t *handle_modify_table(HBase *hbase, const json_t *input, GError **error)
 {
     return modify(hbase, json_text(input, "table"), input, error);
+}
+
+/* A disabled table has no regions to update. */
+json_t *handle_alter_progress(HBase *hbase, const json_t *input, GError **error)
+{
+    JsonCall call = {"GetSchemaAlterStatus", &pb__get_schema_alter_status_request__descriptor,
+                     &pb__get_schema_alter_status_response__descriptor,
+                     json_pack("{ss}", "table_name", json_text(input, "table"))};
+    json_auto_t *reply = call_master(hbase, &call, EFFECT_READS, error);
+    return reply ? json_pack("{sI sI}", "regions", json_int(reply, "total_regions"), "pending",
+                             json_int(reply, "yet_to_update_regions"))
+                 : NULL;
+}
+
+/* The master goes by way of a migration, and so reopens the regions twice. */
+json_t *handle_change_tracker(HBase *hbase, const json_t *input, GError **error)
+{
+    json_t *family = json_object_get(input, "family");
+    json_auto_t *fields =
+        json_pack("{ss ss sO* sI sI}", "table_name", json_text(input, "table"), "dst_sft", json_text(input, "tracker"),
+                  "family", family, "nonce_group", json_int(input, "nonce"), "nonce", json_int(input, "nonce"));
+    const ProtobufCMessageDescriptor *type = family ? &pb__modify_column_store_file_tracker_request__descriptor
+                                                    : &pb__modify_table_store_file_tracker_request__descriptor;
+    pb_auto void *request =
+        schema_check_tracker(json_text(input, "tracker"), error) ? message_from_json(type, fields, error) : NULL;
+    const char *method = family ? "ModifyColumnStoreFileTracker" : "ModifyTableStoreFileTracker";
+    return request ? start_procedure(hbase, method, request, error) : NULL;
 }
 
 /* HBase has no call for this. But a master checks a new schema (its codecs, classes and sizes) before it looks for
@@ -160,6 +158,17 @@ json_t *handle_enable_table(HBase *hbase, const json_t *input, GError **error)
 json_t *handle_disable_table(HBase *hbase, const json_t *input, GError **error)
 {
     return change_state(hbase, input, "DisableTable", "DISABLED", error);
+}
+
+/* Takes a disabled table, and leaves it enabled. */
+json_t *handle_truncate_table(HBase *hbase, const json_t *input, GError **error)
+{
+    Pb__TableName name = name_split_table(json_text(input, "table"));
+    Pb__TruncateTableRequest request = PB__TRUNCATE_TABLE_REQUEST__INIT;
+    request.table_name = &name;
+    request.preserve_splits = json_flag(input, "preserve_splits");
+    SET_NONCE(request, input);
+    return start_procedure(hbase, "truncateTable", &request, error);
 }
 
 json_t *handle_drop_table(HBase *hbase, const json_t *input, GError **error)

@@ -21,15 +21,34 @@ static size_t width(ProtobufCType type)
     return is_wide(type) || type == PROTOBUF_C_TYPE_DOUBLE ? 8 : 4;
 }
 
-static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *at)
+static json_t *convert(const void *message, bool standard);
+
+static json_t *number_to_json(ProtobufCType type, const void *at, bool standard)
+{
+    if (standard && type == PROTOBUF_C_TYPE_UINT32)
+        return json_integer(*(const guint32 *)at);
+    if (standard && is_wide(type))
+        return type == PROTOBUF_C_TYPE_UINT64 ? json_sprintf("%" G_GUINT64_FORMAT, *(const guint64 *)at)
+                                              : json_sprintf("%" G_GINT64_FORMAT, *(const gint64 *)at);
+    /* Java has no unsigned numbers, so HBase's are signed whatever their fields say. */
+    return json_integer(is_wide(type) ? *(const gint64 *)at : *(const gint32 *)at);
+}
+
+static json_t *base64_of(Bytes bytes)
+{
+    g_autofree char *text = g_base64_encode(bytes.data, bytes.len);
+    return json_string(text);
+}
+
+static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *at, bool standard)
 {
     switch (field->type) {
     case PROTOBUF_C_TYPE_MESSAGE:
-        return message_to_json(*(void *const *)at);
+        return convert(*(void *const *)at, standard);
     case PROTOBUF_C_TYPE_STRING:
         return *(char *const *)at ? json_valid_string(*(char *const *)at) : NULL;
     case PROTOBUF_C_TYPE_BYTES:
-        return json_escaped(*(const Bytes *)at);
+        return (standard ? base64_of : json_escaped)(*(const Bytes *)at);
     case PROTOBUF_C_TYPE_ENUM:
         return json_string(wire_enum_name(field->descriptor, *(const int *)at));
     case PROTOBUF_C_TYPE_BOOL:
@@ -38,40 +57,62 @@ static json_t *value_to_json(const ProtobufCFieldDescriptor *field, const void *
         return json_real(*(const float *)at);
     case PROTOBUF_C_TYPE_DOUBLE:
         return json_real(*(const double *)at);
-    default: /* Java has no unsigned numbers, so HBase's are signed whatever their fields say */
-        return json_integer(is_wide(field->type) ? *(const gint64 *)at : *(const gint32 *)at);
+    default:
+        return number_to_json(field->type, at, standard);
     }
 }
 
-static json_t *field_to_json(const ProtobufCFieldDescriptor *field, const void *message)
+static json_t *field_to_json(const ProtobufCFieldDescriptor *field, const void *message, bool standard)
 {
     const void *at = (const char *)message + field->offset;
     const void *quantifier = (const char *)message + field->quantifier_offset;
     if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-        json_t *items = json_array();
-        for (size_t i = 0; i < *(const size_t *)quantifier; i++)
-            json_array_append_new(items, value_to_json(field, *(char *const *)at + i * width(field->type)));
+        size_t count = *(const size_t *)quantifier;
+        json_t *items = count || !standard ? json_array() : NULL;
+        for (size_t i = 0; i < count; i++)
+            json_array_append_new(items, value_to_json(field, *(char *const *)at + i * width(field->type), standard));
         return items;
     }
-    return !field->quantifier_offset || *(const protobuf_c_boolean *)quantifier ? value_to_json(field, at) : NULL;
+    bool is_set = !field->quantifier_offset || *(const protobuf_c_boolean *)quantifier;
+    return is_set ? value_to_json(field, at, standard) : NULL;
 }
 
-json_t *message_to_json(const void *message)
+static char *camel_case(const char *name)
+{
+    g_auto(GStrv) words = g_strsplit(name, "_", -1);
+    for (char **word = words + 1; *word; word++)
+        **word = g_ascii_toupper(**word);
+    return g_strjoinv("", words);
+}
+
+static json_t *convert(const void *message, bool standard)
 {
     if (!message)
         return NULL;
     const ProtobufCMessageDescriptor *type = ((const ProtobufCMessage *)message)->descriptor;
-    if (type == &pb__region_specifier__descriptor)
+    if (!standard && type == &pb__region_specifier__descriptor)
         return json_escaped(((const Pb__RegionSpecifier *)message)->value);
-    if (type == &pb__table_name__descriptor || type == &pb__server_name__descriptor) {
+    if (!standard && (type == &pb__table_name__descriptor || type == &pb__server_name__descriptor)) {
         g_autofree char *name =
             type == &pb__table_name__descriptor ? name_join_table(message) : name_of_server(message);
         return json_valid_string(name);
     }
     json_t *object = json_object();
-    for (unsigned i = 0; i < type->n_fields; i++)
-        json_object_set_new(object, type->fields[i].name, field_to_json(&type->fields[i], message));
+    for (const ProtobufCFieldDescriptor *field = type->fields; field < type->fields + type->n_fields; field++) {
+        g_autofree char *key = standard ? camel_case(field->name) : NULL;
+        json_object_set_new(object, key ? key : field->name, field_to_json(field, message, standard));
+    }
     return object;
+}
+
+json_t *message_to_json(const void *message)
+{
+    return convert(message, false);
+}
+
+json_t *message_to_standard_json(const void *message)
+{
+    return convert(message, true);
 }
 
 static bool fits(const ProtobufCFieldDescriptor *field, const json_t *value)

@@ -8,6 +8,9 @@
 
 /* Leaves out the optional fields that are not set. NULL gives NULL. */
 json_t *message_to_json(const void *message);
+/* Protobuf's own mapping, in which the stock shell shows procedures: keys in camel case, bytes in base64, 64-bit
+ * numbers as strings, no empty lists, and no short forms for names. */
+json_t *message_to_standard_json(const void *message);
 /* Refuses a key that is no field's, and a value of the wrong type. A null is as if absent. The caller frees the result.
  */
 void *message_from_json(const ProtobufCMessageDescriptor *type, const json_t *value, GError **error);

@@ -6,16 +6,22 @@ static void add_pair(json_t *map, Bytes key, Bytes value)
     json_object_set_new(map, name, json_escaped(value));
 }
 
+json_t *schema_map_of_pairs(Pb__NameStringPair *const *pairs, size_t count)
+{
+    json_t *map = json_object();
+    for (size_t i = 0; i < count; i++)
+        add_pair(map, bytes_of_string(pairs[i]->name), bytes_of_string(pairs[i]->value));
+    return map;
+}
+
 static json_t *settings_to_json(Pb__BytesBytesPair *const *attributes, size_t attribute_count,
                                 Pb__NameStringPair *const *configuration, size_t configuration_count)
 {
     json_t *first = json_object();
-    json_t *second = json_object();
     for (size_t i = 0; i < attribute_count; i++)
         add_pair(first, attributes[i]->first, attributes[i]->second);
-    for (size_t i = 0; i < configuration_count; i++)
-        add_pair(second, bytes_of_string(configuration[i]->name), bytes_of_string(configuration[i]->value));
-    return json_pack("{so so}", "attributes", first, "configuration", second);
+    return json_pack("{so so}", "attributes", first, "configuration",
+                     schema_map_of_pairs(configuration, configuration_count));
 }
 
 json_t *schema_to_json(const Pb__TableSchema *schema)
@@ -81,6 +87,13 @@ static bool check_settings(const json_t *holder, GError **error)
             return fail(error, ERROR_USAGE, "A schema's %s must map names to strings.", keys[i]);
     }
     return true;
+}
+
+bool schema_check_tracker(const char *name, GError **error)
+{
+    return g_regex_match_simple("^(?i:DEFAULT|FILE)$|^\\w+(\\.[\\w$]+)+$", name, 0, 0) ||
+           fail(error, ERROR_USAGE, "A store file tracker is DEFAULT, FILE or a class's whole name, not '%.100s'.",
+                name);
 }
 
 bool schema_check(const json_t *schema, GError **error)

@@ -10,6 +10,7 @@
 
 json_t *schema_to_json(const Pb__TableSchema *schema);
 bool schema_check(const json_t *schema, GError **error);
+bool schema_check_tracker(const char *name, GError **error);
 /* Takes a schema that schema_check has passed. The caller frees the message. */
 Pb__TableSchema *schema_from_json(const char *table, const json_t *schema);
 
@@ -24,5 +25,6 @@ char *schema_family_name(const json_t *family);
 
 /* Whether this is an object that maps printed bytes to printed bytes. */
 bool schema_is_map(const json_t *map);
+json_t *schema_map_of_pairs(Pb__NameStringPair *const *pairs, size_t count);
 /* The caller's message owns the result. */
 Pb__NameStringPair **schema_string_pairs(const json_t *map, size_t *count);
