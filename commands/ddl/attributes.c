@@ -61,12 +61,21 @@ const Param table_attributes[] = {
     {0},
 };
 
+#define NO_EFFECT "Has no effect. Older releases print it in describe."
+
+const Param obsolete_attributes[] = {
+    {"cache_data_in_l1", PARAM_BOOL, NO_EFFECT},
+    {"encode_on_disk", PARAM_BOOL, NO_EFFECT},
+    {0},
+};
+
 const Param shared_attributes[] = {
     {"name", PARAM_BYTES, "The family that the hash is about.", COMPLETE_FAMILY, .list = true},
     {"configuration", PARAM_MAP, "Settings for the family, or for the table if the hash has no NAME."},
     {"metadata", PARAM_MAP, "Attributes of your own, likewise."},
     {"coprocessor", PARAM_ANY,
      "'JAR|CLASS|PRIORITY|KEY=VALUE,...', a class name, or a hash of CLASSNAME, JAR_PATH, PRIORITY and PROPERTIES."},
+    {"table_attributes", PARAM_ANY, "A hash of the table's attributes, as describe prints it."},
     {0},
 };
 
@@ -80,8 +89,11 @@ const Param split_options[] = {
 };
 
 const Param alter_options[] = {
-    {"method", PARAM_STRING, "What to do with NAME: delete that family, or unset those attributes.",
-     .choices = "delete|table_att|table_att_unset|table_conf_unset"},
+    {"method", PARAM_STRING,
+     "Delete the family NAME, unset the attributes or settings NAME, or remove the coprocessor CLASSNAME.",
+     .choices = "delete|table_att|table_att_unset|table_conf_unset|table_remove_coprocessor"},
+    {"classname", PARAM_BYTES, "The coprocessors to remove.", .list = true},
+    {"reopen_regions", PARAM_BOOL, "With false, each region keeps the old schema until it is next opened."},
     {"delete", PARAM_BYTES, "A family to delete.", COMPLETE_FAMILY},
     {0},
 };

@@ -27,18 +27,31 @@ static const char *const table_keywords[] = {
     "DURABILITY", "IS_META", "MAX_FILESIZE", "MEMSTORE_FLUSHSIZE", "PRIORITY", "READONLY", "REGION_REPLICATION", NULL,
 };
 
+bool describe_add_quotas(Session *session, const char *key, json_t *description, GError **error)
+{
+    const char *state = admin_table_state(session_cluster(session), "hbase:quota", error);
+    json_object_set_new(description, "quotas_enabled", json_boolean(!text_equal(state, "ABSENT")));
+    (void)key;
+    return state != NULL;
+}
+
+void describe_append_quotas(GString *out, const char *heading, const json_t *description)
+{
+    (void)heading;
+    if (!json_flag(description, "quotas_enabled"))
+        g_string_append(out, "Quota is disabled\n");
+}
+
 json_t *describe_run(Session *session, const json_t *args, GError **error)
 {
     Cluster *cluster = session_cluster(session);
     json_auto_t *schema = admin_call(cluster, ADMIN_GET_SCHEMA, args, error);
     const char *state = schema ? admin_table_state(cluster, json_text(args, "table"), error) : NULL;
-    const char *quotas = state ? admin_table_state(cluster, "hbase:quota", error) : NULL;
-    if (!quotas)
+    if (!state)
         return NULL;
-    json_t *result = json_pack("{ss ss sb}", "table", json_text(args, "table"), "state", state, "quotas_enabled",
-                               !text_equal(quotas, "ABSENT"));
+    json_auto_t *result = json_pack("{ss ss}", "table", json_text(args, "table"), "state", state);
     json_object_update(result, schema);
-    return result;
+    return describe_add_quotas(session, "table", result, error) ? json_incref(result) : NULL;
 }
 
 static void append_setting(GString *out, const char *key, const json_t *value, bool quoted)
@@ -98,6 +111,6 @@ void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
         append_attributes(line, family, family_keywords);
         g_string_append_printf(out, "{%s}\n\n", line->str);
     }
-    g_string_append_printf(out, "%zu row(s)\n%s", json_array_size(families),
-                           json_flag(result, "quotas_enabled") ? "" : "Quota is disabled\n");
+    g_string_append_printf(out, "%zu row(s)\n", json_array_size(families));
+    describe_append_quotas(out, "\nQUOTAS\n", result);
 }

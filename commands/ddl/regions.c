@@ -1,4 +1,4 @@
-/* list_regions and get_splits. */
+/* list_regions, get_splits and locate_region. */
 #include "base/text.h"
 #include "commands/ddl/ddl.h"
 
@@ -24,9 +24,7 @@ static double locality_of(const json_t *region)
 json_t *list_regions_run(Session *session, const json_t *args, GError **error)
 {
     const char *table = json_text(args, "table");
-    const char *state = admin_table_state(session_cluster(session), table, error);
-    if (text_equal(state, "ABSENT"))
-        return fail_null(error, ERROR_NOT_FOUND, "Unknown table %s!", table);
+    const char *state = ddl_known_state(session, table, error);
     if (state && !text_equal(state, "ENABLED"))
         return fail_null(error, ERROR_DISABLED, "Table %s must be enabled.", table);
     json_auto_t *input = json_pack("{ss sb}", "table", table, "loads", true);
@@ -89,9 +87,15 @@ void list_regions_render(GString *out, const json_t *args, const json_t *result)
     g_string_append_printf(out, " %zu rows\n", json_array_size(result));
 }
 
+static json_t *regions_of(Session *session, const json_t *args, GError **error)
+{
+    json_auto_t *input = json_pack("{ss}", "table", json_text(args, "table"));
+    return command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error);
+}
+
 json_t *get_splits_run(Session *session, const json_t *args, GError **error)
 {
-    json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, args, "regions", error);
+    json_auto_t *regions = regions_of(session, args, error);
     json_t *keys = regions ? json_array() : NULL;
     json_each (region, regions) {
         if (json_string_length(json_object_get(region, "start")) > 0)
@@ -106,4 +110,30 @@ void get_splits_render(GString *out, G_GNUC_UNUSED const json_t *args, const jso
                            json_array_size(result) ? "" : "\n");
     json_each (key, result)
         g_string_append_printf(out, "%s\n", json_string_value(key));
+}
+
+json_t *locate_region_run(Session *session, const json_t *args, GError **error)
+{
+    g_autoptr(GString) typed = json_unescaped(json_object_get(args, "row"));
+    g_autoptr(GString) row = bytes_unescape(bytes_of_buffer(typed), error);
+    json_auto_t *regions = row ? regions_of(session, args, error) : NULL;
+    json_each (region, regions) {
+        g_autoptr(GString) start = json_unescaped(json_object_get(region, "start"));
+        g_autoptr(GString) end = json_unescaped(json_object_get(region, "end"));
+        if (bytes_compare(bytes_of_buffer(start), bytes_of_buffer(row)) <= 0 &&
+            (end->len == 0 || bytes_compare(bytes_of_buffer(row), bytes_of_buffer(end)) < 0))
+            return json_incref(region);
+    }
+    return regions ? fail_null(error, ERROR_BUSY, "No region of %s holds the row.", json_text(args, "table")) : NULL;
+}
+
+void locate_region_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    g_auto(GStrv) server = g_strsplit(json_text(result, "server") ? json_text(result, "server") : "", ",", 3);
+    g_string_append(out, "HOST  REGION\n ");
+    if (g_strv_length(server) == 3)
+        g_string_append_printf(out, "%s:%s", server[0], server[1]);
+    g_string_append_printf(out, " {ENCODED => %s, NAME => '%s', STARTKEY => '%s', ENDKEY => '%s'}\n1 row(s)\n",
+                           json_text(result, "encoded"), json_text(result, "name"), json_text(result, "start"),
+                           json_text(result, "end"));
 }

@@ -3,9 +3,10 @@
 #include "commands/ddl/ddl.h"
 #include "hbase/splits.h"
 
-enum { MAX_SPLITS_FILE_SIZE = 64 << 20, USER_PRIORITY = G_MAXINT32 / 2 };
+enum { MAX_SPLITS_FILE_SIZE = 64 << 20 };
 
 typedef struct {
+    const Param *const *known;
     json_t *schema, *rest;
     json_t *named;    /* the families that the command names, by name */
     json_t *defaults; /* family attributes from hashes with no NAME */
@@ -25,8 +26,7 @@ static json_t *family_named(Edit *edit, const char *name)
     return family;
 }
 
-/* As in HBase, nil or an empty value removes a setting. */
-static void merge(json_t *map, const json_t *changes)
+void specs_merge(json_t *map, const json_t *changes)
 {
     const char *key;
     json_t *value;
@@ -53,56 +53,6 @@ static json_t *attributes_among(const Param *known, const json_t *options)
     return attributes;
 }
 
-static char *coprocessor_of_hash(const json_t *hash, GError **error)
-{
-    const Param *const *parts = OPTIONS(PARAMS({"classname", PARAM_BYTES}, {"jar_path", PARAM_BYTES},
-                                               {"priority", PARAM_INT, .max = G_MAXINT32}, {"properties", PARAM_MAP}));
-    json_auto_t *spec = json_object();
-    if (!options_bind(parts, hash, spec, error))
-        return NULL;
-    if (!json_text(spec, "classname"))
-        return fail_null(error, ERROR_USAGE, "A COPROCESSOR needs a CLASSNAME.");
-    GString *text = g_string_new(json_text(spec, "jar_path"));
-    g_string_append_printf(text, "|%s|%" G_GINT64_FORMAT "|", json_text(spec, "classname"),
-                           json_int_or(spec, "priority", USER_PRIORITY));
-    const char *key;
-    json_t *value;
-    json_object_foreach (json_object_get(spec, "properties"), key, value)
-        g_string_append_printf(text, "%s%s=%s", g_str_has_suffix(text->str, "|") ? "" : ",", key,
-                               json_is_string(value) ? json_string_value(value) : "");
-    return g_string_free(text, FALSE);
-}
-
-static char *class_of_coprocessor(const char *spec)
-{
-    g_auto(GStrv) parts = g_strsplit(spec, "|", 3);
-    return g_strstrip(g_strdup(g_strv_length(parts) > 1 ? parts[1] : ""));
-}
-
-static bool add_coprocessor(json_t *attributes, json_t *typed, GError **error)
-{
-    bool is_class = json_is_string(typed) && !strchr(json_string_value(typed), '|');
-    json_auto_t *hash = is_class ? json_pack("{sO}", "classname", typed) : json_incref(typed);
-    g_autofree char *spec =
-        json_is_object(hash) ? coprocessor_of_hash(hash, error) : g_strstrip(bytes_escape(json_contents(typed)));
-    g_autofree char *class_name = spec ? class_of_coprocessor(spec) : NULL;
-    if (!class_name || !*class_name)
-        return class_name && fail(error, ERROR_USAGE, "A COPROCESSOR is 'JAR|CLASS|PRIORITY|ARGUMENTS'.");
-    gint64 highest = 0;
-    const char *key;
-    json_t *value;
-    json_object_foreach (attributes, key, value) {
-        if (g_ascii_strncasecmp(key, "coprocessor$", strlen("coprocessor$")) != 0)
-            continue;
-        g_autofree char *present = class_of_coprocessor(json_string_value(value));
-        if (text_equal(present, class_name))
-            return fail(error, ERROR_USAGE, "Coprocessor %s already exists.", class_name);
-        highest = MAX(highest, (gint32)g_ascii_strtoll(key + strlen("coprocessor$"), NULL, 10));
-    }
-    g_autofree char *name = g_strdup_printf("coprocessor$%" G_GINT64_FORMAT, highest + 1);
-    return json_object_set_new(attributes, name, json_string(spec)) == 0;
-}
-
 static bool remove_family(const Edit *edit, const char *name, GError **error)
 {
     json_t *families = json_object_get(edit->schema, "families");
@@ -115,15 +65,27 @@ static bool remove_family(const Edit *edit, const char *name, GError **error)
     return fail(error, ERROR_NOT_FOUND, "The table has no column family '%s'.", name);
 }
 
-static bool apply_method(const Edit *edit, const char *method, const json_t *names, GError **error)
+static bool remove_by(const Edit *edit, const char *method, const char *name, GError **error)
 {
+    json_t *attributes = json_object_get(edit->schema, "attributes");
+    if (text_equal(method, "delete"))
+        return remove_family(edit, name, error);
+    if (text_equal(method, "table_remove_coprocessor"))
+        return coprocessors_remove(attributes, name, error);
+    return json_object_del(attributes, name) == 0 ||
+           fail(error, ERROR_NOT_FOUND, "Could not find %s: %s",
+                text_equal(method, "table_conf_unset") ? "configuration" : "attribute", name);
+}
+
+static bool apply_method(const Edit *edit, const char *method, const json_t *options, GError **error)
+{
+    bool by_class = text_equal(method, "table_remove_coprocessor");
+    const json_t *names = json_object_get(options, by_class ? "classname" : "name");
     if (json_array_size(names) == 0)
-        return fail(error, ERROR_USAGE, "NAME parameter missing for %s method", method);
-    json_each (item, names) {
-        const char *name = json_string_value(item);
-        if (text_equal(method, "delete") ? !remove_family(edit, name, error)
-                                         : json_object_del(json_object_get(edit->schema, "attributes"), name) != 0)
-            return !*error && fail(error, ERROR_NOT_FOUND, "Could not find attribute: %s", name);
+        return fail(error, ERROR_USAGE, "%s parameter missing for %s method", by_class ? "CLASSNAME" : "NAME", method);
+    json_each (name, names) {
+        if (!remove_by(edit, method, json_string_value(name), error))
+            return false;
     }
     return true;
 }
@@ -138,8 +100,11 @@ static bool apply_hash(Edit *edit, json_t *options, GError **error)
                     "the servers make the keys.");
     if (json_text(options, "delete") && !remove_family(edit, json_text(options, "delete"), error))
         return false;
+    json_object_set(edit->rest, "reopen_regions", json_object_get(options, "reopen_regions"));
     if (method && !text_equal(method, "table_att"))
-        return apply_method(edit, method, names, error);
+        return apply_method(edit, method, options, error);
+    if (json_object_get(options, "classname"))
+        return fail(error, ERROR_USAGE, "CLASSNAME goes with METHOD => 'table_remove_coprocessor'.");
     if (json_array_size(names) > 1)
         return fail(error, ERROR_USAGE, "A hash describes one family, so NAME takes one name.");
 
@@ -149,43 +114,80 @@ static bool apply_hash(Edit *edit, json_t *options, GError **error)
     json_auto_t *for_table = attributes_among(table_attributes, options);
     json_object_update_new(name ? json_object_get(edit->named, name) : edit->defaults,
                            attributes_among(family_attributes, options));
-    merge(of_table, for_table);
-    merge(json_object_get(holder, "attributes"), json_object_get(options, "metadata"));
+    specs_merge(of_table, for_table);
+    specs_merge(json_object_get(holder, "attributes"), json_object_get(options, "metadata"));
     /* HBase 2 keeps a table's configuration among its attributes. */
-    merge(name ? json_object_get(holder, "configuration") : of_table, json_object_get(options, "configuration"));
+    specs_merge(name ? json_object_get(holder, "configuration") : of_table, json_object_get(options, "configuration"));
     for (const Param *option = split_options; option->name; option++)
         json_object_set(edit->rest, option->name, json_object_get(options, option->name));
     return true;
 }
 
+/* Gives the bytes behind text that is just as describe prints them, and anything else as it is. */
+static json_t *as_described(json_t *typed)
+{
+    g_autoptr(GString) bytes = json_is_escaped(typed) ? json_unescaped(typed) : NULL;
+    json_auto_t *again = bytes ? json_escaped(bytes_of_buffer(bytes)) : NULL;
+    return json_equal(again, typed) ? json_stringn_nocheck(bytes->str, bytes->len) : json_incref(typed);
+}
+
+static json_t *map_as_described(json_t *typed)
+{
+    json_t *map = json_object();
+    const char *key;
+    json_t *value;
+    json_object_foreach (typed, key, value) {
+        json_auto_t *printed = json_string_nocheck(key);
+        json_auto_t *name = as_described(printed);
+        json_object_set_new_nocheck(map, json_string_value(name), as_described(value));
+    }
+    return map;
+}
+
+static bool is_named(const char *key, const char *name)
+{
+    return g_ascii_strcasecmp(key, name) == 0;
+}
+
 /* The stock shell takes any key that begins with "coprocessor", so that one hash can add several. */
-static bool apply_typed_hash(Edit *edit, const json_t *typed, const Param *const *known, GError **error)
+// NOLINTNEXTLINE(misc-no-recursion): one level
+static bool apply_typed_hash(Edit *edit, json_t *typed, bool is_described, GError **error)
 {
     json_auto_t *others = json_object();
     const char *key;
     json_t *value;
-    json_object_foreach ((json_t *)typed, key, value) {
-        if (g_ascii_strncasecmp(key, "coprocessor", strlen("coprocessor")) != 0)
-            json_object_set_nocheck(others, key, value);
-        else if (!add_coprocessor(json_object_get(edit->schema, "attributes"), value, error))
+    json_object_foreach (typed, key, value) {
+        bool is_map = json_is_object(value) && (is_named(key, "metadata") || is_named(key, "configuration"));
+        json_auto_t *meant = is_map                                  ? map_as_described(value)
+                             : is_described || is_named(key, "name") ? as_described(value)
+                                                                     : json_incref(value);
+        if (g_ascii_strncasecmp(key, "coprocessor", strlen("coprocessor")) == 0)
+            coprocessors_add(json_object_get(edit->schema, "attributes"), meant, is_described ? key : NULL, error);
+        else if (!is_named(key, "table_attributes"))
+            json_object_set_nocheck(others, key, meant);
+        else if (json_is_object(value) && !is_described)
+            apply_typed_hash(edit, value, true, error);
+        else
+            error_set(error, ERROR_USAGE, "TABLE_ATTRIBUTES takes one hash of attributes.");
+        if (*error)
             return false;
     }
     json_auto_t *options = json_object();
-    return options_bind(known, others, options, error) && apply_hash(edit, options, error);
+    return options_bind(edit->known, others, options, error) && apply_hash(edit, options, error);
 }
 
 bool specs_apply(const json_t *specs, const Param *const *options, json_t *schema, json_t *rest, GError **error)
 {
     json_auto_t *named = json_object();
     json_auto_t *defaults = json_object();
-    Edit edit = {schema, rest, named, defaults};
+    Edit edit = {options, schema, rest, named, defaults};
     json_each (spec, specs) {
         g_autofree char *name = json_is_string(spec) ? bytes_escape(json_contents(spec)) : NULL;
         if (name)
             family_named(&edit, name);
         else if (!json_is_object(spec))
             return fail(error, ERROR_USAGE, "After the table come family names and hashes.");
-        else if (!apply_typed_hash(&edit, spec, options, error))
+        else if (!apply_typed_hash(&edit, spec, false, error))
             return false;
     }
     if (json_object_size(defaults) > 0 && json_object_size(named) == 0)
@@ -193,8 +195,8 @@ bool specs_apply(const json_t *specs, const Param *const *options, json_t *schem
                     json_object_iter_key(json_object_iter(defaults)));
     json_each (family, json_object_get(schema, "families")) {
         const json_t *own = json_object_get(named, json_text(family, "name"));
-        merge(json_object_get(family, "attributes"), own ? defaults : NULL);
-        merge(json_object_get(family, "attributes"), own);
+        specs_merge(json_object_get(family, "attributes"), own ? defaults : NULL);
+        specs_merge(json_object_get(family, "attributes"), own);
     }
     return true;
 }

@@ -1,8 +1,39 @@
 #include "commands/general/general.h"
 
-static json_t *status(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *status(Session *session, const json_t *args, GError **error)
 {
-    return admin_call(session_cluster(session), ADMIN_STATUS, NULL, error);
+    bool tasks = text_equal(json_text(args, "format"), "tasks");
+    return admin_call(session_cluster(session), tasks ? ADMIN_LIST_TASKS : ADMIN_STATUS, NULL, error);
+}
+
+static void render_status(GString *out, const json_t *args, const json_t *result)
+{
+    if (text_equal(json_text(args, "format"), "tasks"))
+        status_render_tasks(out, args, result);
+    else if (text_equal(json_text(args, "format"), "replication"))
+        status_render_replication(out, args, result);
+    else
+        status_render(out, args, result);
+}
+
+static void render_whoami(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    g_string_append_printf(out, "%s (auth:%s)", json_text(result, "user"), json_text(result, "authentication"));
+    json_each (group, json_object_get(result, "groups"))
+        g_string_append_printf(out, "%s%s", group_index ? ", " : "\n    groups: ", json_string_value(group));
+    g_string_append_c(out, '\n');
+}
+
+static json_t *table_help(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const json_t *args,
+                          G_GNUC_UNUSED GError **error)
+{
+    return json_string("create and get_table return an object for the table. Its methods are the commands that take a\n"
+                       "table, without that argument:\n\n"
+                       "  t = get_table 'orders'\n"
+                       "  t.put 'row-1', 'f:total', '42'\n"
+                       "  t.scan LIMIT => 10\n"
+                       "  t.describe\n\n"
+                       "The object only holds the name, and the table need not exist until a method is called.\n");
 }
 
 static json_t *version(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
@@ -37,12 +68,34 @@ static const Command commands[] = {
         .render = render_help,
     },
     {
+        .name = "processlist",
+        .summary = "List the region servers' tasks",
+        .details = "The filter is general (the default: all but RPC handlers), all, handler, rpc (busy handlers) or "
+                   "operation (those that read or write rows). A server is HOST, HOST,PORT or its whole name.",
+        .params = PARAMS({"filter", PARAM_STRING, .optional = true},
+                         {"server", PARAM_STRING, .optional = true, .list = true}),
+        .example = "processlist\nprocesslist 'rpc', 'rs1.example'",
+        .run = processlist_run,
+        .render = processlist_render,
+    },
+    {
         .name = "status",
-        .summary = "Show the cluster's servers and load",
-        .params = PARAMS({"format", PARAM_STRING, .choices = "summary|simple|detailed", .optional = true}),
-        .example = "status\nstatus 'detailed'",
+        .summary = "Show the cluster's servers, and their load, replication or tasks",
+        .details = "The format is summary, simple, detailed, replication or tasks. The side of replication is source, "
+                   "sink or both.",
+        .params =
+            PARAMS({"format", PARAM_STRING, .choices = "summary|simple|detailed|replication|tasks", .optional = true},
+                   {"side", PARAM_STRING, .choices = "source|sink|both", .optional = true}),
+        .example = "status\nstatus 'detailed'\nstatus 'replication', 'source'",
         .run = status,
-        .render = status_render,
+        .render = render_status,
+    },
+    {
+        .name = "table_help",
+        .summary = "Explain the objects that stand for tables",
+        .example = "table_help",
+        .run = table_help,
+        .render = render_help,
     },
     {
         .name = "version",
@@ -50,6 +103,14 @@ static const Command commands[] = {
         .example = "version",
         .run = version,
         .render = render_version,
+    },
+    {
+        .name = "whoami",
+        .summary = "Show the user that the cluster sees, with its groups",
+        .details = "Through hbsh serve, that is the server's user.",
+        .example = "whoami",
+        .operation = ADMIN_WHOAMI,
+        .render = render_whoami,
     },
     {0},
 };

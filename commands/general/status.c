@@ -78,8 +78,7 @@ static void append_list(GString *out, const json_t *names)
     g_string_append(out, "]\n");
 }
 
-/* host,port,start code becomes "host:port start code". */
-static void append_server(GString *out, const char *before, const json_t *name)
+void status_append_server(GString *out, const char *before, const json_t *name)
 {
     g_auto(GStrv) parts = g_strsplit(json_is_string(name) ? json_string_value(name) : "", ",", 3);
     if (g_strv_length(parts) == 3)
@@ -100,7 +99,7 @@ static void append_region(GString *out, json_t *region)
 static void append_live_server(GString *out, const json_t *server, bool detailed)
 {
     const json_t *regions = json_object_get(server, "regions");
-    append_server(out, "    ", json_object_get(server, "name"));
+    status_append_server(out, "    ", json_object_get(server, "name"));
     g_string_append_printf(out,
                            "        requestsPerSecond=%" G_GINT64_FORMAT
                            ".0, numberOfOnlineRegions=%zu, usedHeapMB=%" G_GINT64_FORMAT ", maxHeapMB=%" G_GINT64_FORMAT
@@ -134,10 +133,10 @@ void status_render(GString *out, const json_t *args, const json_t *result)
                                json_array_size(moving));
     json_each (region, detailed ? moving : NULL)
         g_string_append_printf(out, "    %s state=%s\n", json_text(region, "name"), json_text(region, "state"));
-    append_server(out, "active master:  ", json_object_get(result, "master"));
+    status_append_server(out, "active master:  ", json_object_get(result, "master"));
     g_string_append_printf(out, "%zu backup masters\n", json_array_size(backups));
     json_each (backup, backups)
-        append_server(out, "    ", backup);
+        status_append_server(out, "    ", backup);
     if (detailed)
         append_list(g_string_append(out, "master coprocessors: "), json_object_get(result, "master_coprocessors"));
     g_string_append_printf(out, "%zu live servers\n", json_array_size(servers));

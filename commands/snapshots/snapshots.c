@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "commands/units.h"
+#include "hbase/filelist.h"
+#include "hbase/schema.h"
 #include "replication/catalog.h"
 #include "replication/restore/restore.h"
 #include "replication/snapshot.h"
@@ -34,15 +36,48 @@ static json_t *list_snapshots(Session *session, const json_t *args, GError **err
     return command_filter(args, all, error);
 }
 
-static void render_list(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void snapshot_append_list(GString *out, const json_t *snapshots)
 {
-    g_string_append(out, "SNAPSHOT  TABLE + CREATION TIME\n");
-    json_each (snapshot, result) {
-        g_string_append_printf(out, " %s %s (", json_text(snapshot, "name"), json_text(snapshot, "table"));
+    g_string_append(out, "SNAPSHOT  TABLE + CREATION TIME");
+    json_each (snapshot, snapshots) {
+        g_string_append_printf(out, "\n %s %s (", json_text(snapshot, "name"), json_text(snapshot, "table"));
         units_append_time(out, json_int(snapshot, "created"));
-        g_string_append(out, ")\n");
+        g_string_append_c(out, ')');
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+}
+
+void snapshot_render_list(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    snapshot_append_list(out, result);
+    g_string_append_printf(out, "\n%zu row(s)\n", json_array_size(result));
+}
+
+/* A family's own tracker outranks the table's. */
+static bool change_trackers(Session *session, const char *table, const char *tracker, GError **error)
+{
+    Cluster *cluster = session_cluster(session);
+    json_auto_t *input = json_pack("{ss}", "table", table);
+    json_auto_t *schema = session->plan ? json_object() : admin_call(cluster, ADMIN_GET_SCHEMA, input, error);
+    json_object_set_new(input, "tracker", json_string(tracker));
+    bool changed = schema && admin_do(cluster, ADMIN_CHANGE_TRACKER, json_incref(input), error);
+    json_each (family, json_object_get(schema, "families")) {
+        json_object_set(input, "family", json_object_get(family, "name"));
+        if (changed && schema_setting(family, TRACKER_SETTING))
+            changed = admin_do(cluster, ADMIN_CHANGE_TRACKER, json_incref(input), error);
+    }
+    if (!changed)
+        g_prefix_error(error, "Table %s is cloned, but its tracker is not changed: ", table);
+    return changed;
+}
+
+static json_t *clone_snapshot(Session *session, const json_t *args, GError **error)
+{
+    const char *tracker = json_text(args, "clone_sft");
+    json_auto_t *result =
+        !tracker || schema_check_tracker(tracker, error) ? restore_clone_run(session, args, error) : NULL;
+    return result && (!tracker || change_trackers(session, json_text(args, "table"), tracker, error))
+               ? json_incref(result)
+               : NULL;
 }
 
 static json_t *delete_snapshot(Session *session, const json_t *args, GError **error)
@@ -111,9 +146,10 @@ static const Command commands[] = {
         .name = "clone_snapshot",
         .summary = "Create a table from a snapshot",
         .params = PARAMS(SNAPSHOT_PARAM, {"table", PARAM_TABLE}),
-        .options = OPTIONS(acl_options),
+        .options = OPTIONS(acl_options,
+                           PARAMS({"clone_sft", PARAM_STRING, "The new table's store file tracker: DEFAULT or FILE."})),
         .example = "clone_snapshot 'orders-0102', 'orders_check'",
-        .run = restore_clone_run,
+        .run = clone_snapshot,
     },
     {
         .name = "delete_snapshot",
@@ -135,7 +171,7 @@ static const Command commands[] = {
         .options = OPTIONS(PARAMS(AT_OPTION)),
         .example = "list_snapshots 'orders-.*'\nlist_snapshots AT => 'file:///backup'",
         .run = list_snapshots,
-        .render = render_list,
+        .render = snapshot_render_list,
         .returns = RETURNS_NAMES,
     },
     {
@@ -174,4 +210,4 @@ static const Command commands[] = {
     {0},
 };
 
-const Command *const snapshot_tables[] = {commands, NULL};
+const Command *const snapshot_tables[] = {commands, snapshot_bulk_commands, NULL};
