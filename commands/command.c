@@ -28,11 +28,13 @@ GPtrArray *command_list(const CommandGroup *group)
 
 const Command *command_find(const char *name)
 {
-    g_autoptr(GPtrArray) commands = gather(NULL);
-    for (guint i = 0; i < commands->len; i++) {
-        const Command *command = commands->pdata[i];
-        if (text_equal(command->name, name) || (command->alias && text_equal(command->alias, name)))
-            return command;
+    for (const CommandGroup *group = command_groups; group->name; group++) {
+        for (const Command *const *table = group->tables; *table; table++) {
+            for (const Command *command = *table; command->name; command++) {
+                if (strcmp(command->name, name) == 0 || text_equal(command->alias, name))
+                    return command;
+            }
+        }
     }
     return NULL;
 }
@@ -71,8 +73,9 @@ json_t *command_forward(Session *session, AdminOperation operation, const json_t
 json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error)
 {
     if (command->destroys) {
-        g_autofree char *consequence =
-            g_strdup_printf("%s '%s' cannot be undone.", command->name, json_text(args, command->params[0].name));
+        const char *subject = command->params ? json_text(args, command->params[0].name) : NULL;
+        g_autofree char *consequence = subject ? g_strdup_printf("%s '%s' cannot be undone.", command->name, subject)
+                                               : g_strdup_printf("%s cannot be undone.", command->name);
         const char *at = json_text(args, "at");
         Cluster *cluster = at && !file_is_location(at) ? session_find_cluster(session, at, error) : NULL;
         if (*error ||

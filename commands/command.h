@@ -37,6 +37,8 @@ typedef struct {
     /* Optional: the result as text. */
     void (*render)(GString *out, const json_t *args, const json_t *result);
     Returns returns;
+    /* Optional: what Ruby gets in place of the result, where the stock command returns less. JSON null is nil. */
+    json_t *(*value)(const json_t *args, const json_t *result);
     /* Optional, for a command that a program runs: what to exit with after this result. It prints no time taken. */
     int (*exit_status)(const json_t *result);
 

@@ -77,7 +77,7 @@ bool session_confirm(const Session *session, const Cluster *cluster, const char 
         is_protected(cluster) ? g_strdup_printf("%s\nCluster %s is protected. Type its name to go on: ", consequence,
                                                 cluster_name(cluster))
                               : g_strdup_printf("%s\nGo on? [y/N] ", consequence);
-    g_autofree char *answer = session->console->ask(session->console, question);
+    g_autofree char *answer = session->console->ask_in_person(session->console, question);
     if (!answer)
         return fail(error, ERROR_USAGE, "%s There is no terminal to ask at: pass --yes.", consequence);
     g_strstrip(answer);

@@ -17,8 +17,11 @@ struct Console {
     void (*notice)(Console *console, const char *text);
     /* NULL ends the display. */
     void (*progress)(Console *console, const Progress *progress);
-    /* Returns the answer, or NULL if there is nobody to ask. */
+    /* A stock command's question, which is printed as a line of its output. The answer is "y" with --yes or in a dry
+     * run, and otherwise the next line of input, or NULL if there is none. */
     char *(*ask)(Console *console, const char *question);
+    /* A question that no script may answer. Returns NULL if there is no terminal. */
+    char *(*ask_in_person)(Console *console, const char *question);
     /* Hands on one item of a streamed result. Fails once nobody is reading. */
     bool (*emit)(Console *console, const json_t *item, GError **error);
 };

@@ -43,7 +43,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
 {
     /* Only for readline's sake: numbers and messages are the same in every locale. */
     setlocale(LC_CTYPE, "");
-    Shell shell;
+    g_auto(Shell) shell;
     shell_init(&shell);
     g_autoptr(GError) error = NULL;
     g_auto(Invocation) invocation = {0};

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static void print_json(const json_t *value)
 {
@@ -27,7 +28,23 @@ static void on_progress(Console *console, const Progress *progress)
         terminal_end_progress(&((Shell *)console)->progress);
 }
 
-static char *on_ask(G_GNUC_UNUSED Console *console, const char *question)
+static char *on_ask(Console *console, const char *question)
+{
+    Shell *shell = (Shell *)console;
+    FILE *out = shell->json ? stderr : stdout;
+    fprintf(out, *question && !g_str_has_suffix(question, "\n") ? "%s\n" : "%s", question);
+    fflush(out);
+    if (shell->session->assume_yes || shell->session->plan)
+        return g_strdup("y");
+    bool is_in_script = shell->script && input_is_answer(input_peek(shell->script, false));
+    if (!is_in_script && isatty(STDIN_FILENO))
+        return terminal_read_answer();
+    GString *answer = g_string_new(NULL);
+    bool is_answered = input_take(is_in_script ? shell->script : &shell->input, answer, true);
+    return g_string_free(answer, !is_answered);
+}
+
+static char *on_ask_in_person(G_GNUC_UNUSED Console *console, const char *question)
 {
     return terminal_ask(question);
 }
@@ -65,7 +82,13 @@ static bool on_emit(Console *console, const json_t *item, GError **error)
 
 void shell_init(Shell *shell)
 {
-    *shell = (Shell){.console = {on_notice, on_progress, on_ask, on_emit}};
+    *shell = (Shell){.console = {on_notice, on_progress, on_ask, on_ask_in_person, on_emit},
+                     .input = input_new(NULL, STDIN_FILENO)};
+}
+
+void shell_clear(Shell *shell)
+{
+    input_clear(&shell->input);
 }
 
 static void render_plan(GString *out, const json_t *plan)
@@ -137,10 +160,12 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
     fflush(stdout);
     if (result)
         check_output(error);
-    if (!is_closed_pipe(*error))
-        return *error ? NULL : json_incref(result);
-    g_clear_error(error);
-    return result ? json_incref(result) : json_null();
+    if (is_closed_pipe(*error))
+        g_clear_error(error);
+    if (*error || !result)
+        return *error ? NULL : json_null();
+    json_t *value = command->value ? command->value(args, result) : json_incref(result);
+    return value ? value : json_null();
 }
 
 void shell_report(Shell *shell, const Command *command, const GError *error)

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "commands/command.h"
+#include "shell/input.h"
 #include "shell/terminal.h"
 
 typedef struct {
     Console console; /* first, so that its calls can find the shell */
     Session *session;
     ProgressDisplay progress;
+    Input input;   /* standard input */
+    Input *script; /* while a file, or -e, runs */
 
     bool json;
     bool strict;      /* -n: stop at every error */
@@ -23,6 +26,8 @@ typedef struct {
 } Shell;
 
 void shell_init(Shell *shell);
+void shell_clear(Shell *shell);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shell, shell_clear)
 
 /* Binds the typed arguments, runs the command and prints its result. Reporting an error is left to the caller,
  * since a script may rescue it. */

@@ -35,6 +35,11 @@ char *terminal_ask(const char *question)
         return NULL;
     g_autofree char *text = harmless(question);
     fputs(text, stderr);
+    return terminal_read_answer();
+}
+
+char *terminal_read_answer(void)
+{
     while (!interrupt_is_raised() && poll(&(struct pollfd){STDIN_FILENO, POLLIN}, 1, INTERRUPT_POLL_MS) <= 0)
         continue;
     char answer[1024];

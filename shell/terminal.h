@@ -8,6 +8,8 @@ void terminal_say(const char *prefix, const char *text);
 
 /* Returns the answer, or NULL if there is no terminal. */
 char *terminal_ask(const char *question);
+/* A line from the terminal. It is empty after Ctrl-C or Ctrl-D. */
+char *terminal_read_answer(void);
 
 typedef struct {
     gint64 started, last_logged; /* 0 while nothing is shown */

@@ -23,9 +23,6 @@ static const char PRELUDE[] = "class SystemExit < Exception; attr_accessor :stat
                               "end\n"
                               "alias quit exit\n";
 
-/* The names of the hash keys inside options, which the table of commands does not list. */
-static const char *const inner_keys[] = {"CLASSNAME", "JAR_PATH", "PROPERTIES", NULL};
-
 static struct RClass *hbase_class(mrb_state *mrb, const char *name)
 {
     return mrb_class_get_under(mrb, mrb_module_get(mrb, "Hbase"), name);
@@ -42,14 +39,9 @@ static mrb_noreturn void raise_error(mrb_state *mrb, GError *error)
     mrb_exc_raise(mrb, exception);
 }
 
-static mrb_value quiet_result(mrb_state *mrb)
+bool bindings_take_quiet(mrb_state *mrb, mrb_value value)
 {
-    return mrb_iv_get(mrb, mrb_top_self(mrb), mrb_intern_lit(mrb, "quiet"));
-}
-
-bool bindings_is_quiet(mrb_state *mrb, mrb_value value)
-{
-    return mrb_obj_eq(mrb, value, quiet_result(mrb));
+    return mrb_obj_eq(mrb, value, mrb_iv_remove(mrb, mrb_top_self(mrb), mrb_intern_lit(mrb, "quiet")));
 }
 
 static mrb_value result_for_ruby(mrb_state *mrb, const Command *command, const json_t *typed, const json_t *result)
@@ -62,8 +54,8 @@ static mrb_value result_for_ruby(mrb_state *mrb, const Command *command, const j
     json_each (item, names ? result : NULL)
         json_array_append(names, json_object_get(item, "name"));
     mrb_value value = values_from_json(mrb, names ? names : result);
-    if (command->returns == RETURNS_QUIETLY)
-        mrb_iv_set(mrb, mrb_top_self(mrb), mrb_intern_lit(mrb, "quiet"), value);
+    mrb_iv_set(mrb, mrb_top_self(mrb), mrb_intern_lit(mrb, "quiet"),
+               command->returns == RETURNS_QUIETLY && !command->value ? value : mrb_nil_value());
     return value;
 }
 
@@ -110,32 +102,15 @@ static mrb_value no_such_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     raise_error(mrb, error);
 }
 
-static bool is_option_name(const char *name, GError **error)
-{
-    g_autoptr(GPtrArray) groups = g_ptr_array_new();
-    g_autoptr(GPtrArray) commands = command_list(NULL);
-    for (guint i = 0; i < commands->len; i++) {
-        const Command *command = commands->pdata[i];
-        for (const Param *const *options = command->options; options && *options; options++)
-            g_ptr_array_add(groups, (void *)*options);
-    }
-    g_ptr_array_add(groups, NULL);
-    const Param *const *all = (const Param *const *)groups->pdata;
-    g_autofree char *upper = g_ascii_strup(name, -1);
-    if (!text_equal(upper, name))
-        return fail(error, ERROR_USAGE, "uninitialized constant %s", name);
-    return option_find(all, name) || g_strv_contains(inner_keys, name) || option_reject(all, name, false, error);
-}
-
-/* An option's name is a constant that holds that name. Any other stays an error, so that a typo is never data. */
 static mrb_value find_constant(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
 {
     mrb_sym name;
     mrb_get_args(mrb, "n", &name);
     GError *error = NULL;
-    if (!is_option_name(mrb_sym_name(mrb, name), &error))
+    const char *value = constants_find(mrb_sym_name(mrb, name), &error);
+    if (!value)
         raise_error(mrb, error);
-    mrb_value text = mrb_obj_freeze(mrb, mrb_sym_str(mrb, name));
+    mrb_value text = mrb_obj_freeze(mrb, mrb_str_new_cstr(mrb, value));
     mrb_const_set(mrb, mrb_obj_value(mrb->object_class), name, text);
     return text;
 }

@@ -26,5 +26,8 @@ mrb_value values_from_json(mrb_state *mrb, const json_t *value);
 
 /* bindings.c: the commands, their option names, and what mruby lacks. */
 void bindings_define(Ruby *ruby, char *const *arguments);
-/* Whether the value is the result of a command that the prompt does not echo. */
-bool bindings_is_quiet(mrb_state *mrb, mrb_value value);
+/* After a statement: whether its value is the result of a command that the prompt does not echo. */
+bool bindings_take_quiet(mrb_state *mrb, mrb_value value);
+
+/* constants.c: the text that a bare key holds. */
+const char *constants_find(const char *name, GError **error);

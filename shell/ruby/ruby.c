@@ -145,7 +145,7 @@ static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *stat
     ruby->kept_locals = code->body.irep->nlocals;
     if (mrb->exc)
         return take_exception(ruby, statement->line, error);
-    if (statement->echo && !mrb_nil_p(value) && !bindings_is_quiet(mrb, value)) {
+    if (!bindings_take_quiet(mrb, value) && statement->echo && !mrb_nil_p(value)) {
         g_autofree char *text = text_from(mrb, inspect, value);
         printf("=> %s\n", text);
     }
