@@ -128,7 +128,7 @@ static json_t *as_described(json_t *typed)
 {
     g_autoptr(GString) bytes = json_is_escaped(typed) ? json_unescaped(typed) : NULL;
     json_auto_t *again = bytes ? json_escaped(bytes_of_buffer(bytes)) : NULL;
-    return json_equal(again, typed) ? json_stringn_nocheck(bytes->str, bytes->len) : json_incref(typed);
+    return bytes && json_equal(again, typed) ? json_stringn_nocheck(bytes->str, bytes->len) : json_incref(typed);
 }
 
 static json_t *map_as_described(json_t *typed)

@@ -84,6 +84,7 @@ static const Command commands[] = {
         .run = list_locks,
         .presets = PRESETS({"details", "true"}),
         .render = render_locks,
+        .returns = RETURNS_VALUE,
     },
     {
         .name = "list_procedures",

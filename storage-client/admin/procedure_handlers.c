@@ -108,8 +108,9 @@ static json_t *lock_to_json(const Pb__LockedResource *lock)
     if (lock->exclusive_lock_owner_procedure)
         json_object_set_new(result, "exclusiveLockOwnerProcedure",
                             procedure_to_json(lock->exclusive_lock_owner_procedure));
-    json_object_set_new(result, "waitingProcedures",
-                        procedures_to_json(lock->waiting_procedures, lock->n_waiting_procedures));
+    if (lock->n_waiting_procedures > 0)
+        json_object_set_new(result, "waitingProcedures",
+                            procedures_to_json(lock->waiting_procedures, lock->n_waiting_procedures));
     return result;
 }
 

@@ -21,6 +21,7 @@ static size_t width(ProtobufCType type)
     return is_wide(type) || type == PROTOBUF_C_TYPE_DOUBLE ? 8 : 4;
 }
 
+// NOLINTBEGIN(misc-no-recursion): messages nest, no deeper than their parsers allow
 static json_t *convert(const void *message, bool standard);
 
 static json_t *number_to_json(ProtobufCType type, const void *at, bool standard)
@@ -220,3 +221,4 @@ void *message_from_json(const ProtobufCMessageDescriptor *type, const json_t *va
     }
     return g_steal_pointer(&message);
 }
+// NOLINTEND(misc-no-recursion)

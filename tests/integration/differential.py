@@ -1,13 +1,15 @@
 """Runs one script through the stock shell and through hbsh."""
 
+import json
 import os
 import re
 import subprocess
 
 from harness.lab import SOURCE
 
-# Prompts and timings, blank lines and hints, and the two lines that only one of the shells prints.
-NOISE = re.compile(r"Took |For usage|$|Can not find all details|The snapshot's kind")
+# Prompts and timings, blank lines and hints, Java objects, and the two lines that only one of the shells prints.
+NOISE = re.compile(r"Took |For usage|$|=> \[?#<Java::|Can not find all details|The snapshot's kind")
+ANSWER = re.compile(r"(?m)^(?:y|yes|n)\n")
 
 stock_runs = {}
 
@@ -20,6 +22,9 @@ def comparable(text, masks):
 
 
 def run_stock_shell(script):
+    # Its line editor reads a piped script to the end, so the answers to its questions must come another way.
+    if answers := "".join(ANSWER.findall(script)):
+        script = f"$stdin = StringIO.new({json.dumps(answers)}); nil\n" + ANSWER.sub("", script)
     done = subprocess.run(
         SOURCE.command("shell"),
         input=script.replace("\\\n", ""),
