@@ -1,6 +1,7 @@
 """The lab script's clusters, as objects."""
 
 import os
+import re
 import socket
 import subprocess
 import time
@@ -21,6 +22,14 @@ CONFIG = DIRECTORY / "hbsh.conf"
 
 class JudgeError(Exception):
     """The stock client failed."""
+
+
+def is_running(pid: int) -> bool:
+    """One that has ended, but that nobody has waited for, has no arguments."""
+    try:
+        return bool(Path(f"/proc/{pid}/cmdline").read_bytes())
+    except OSError:
+        return False
 
 
 class Cluster:
@@ -75,6 +84,20 @@ class Cluster:
 
     def runs(self, daemon: str) -> bool:
         return (DIRECTORY / "pid" / f"{self.name}-{daemon}").exists()
+
+    def revive(self) -> list[str]:
+        """Starts the daemons that have died, and gives what each last logged as an error."""
+        reports, dead = [], []
+        for path in (DIRECTORY / "pid").glob(f"{self.name}-*"):
+            if not is_running(int(path.read_text())):
+                log = (DIRECTORY / "log" / f"{path.name}.log").read_text(errors="replace")
+                errors = re.findall(r"(?m)^.* (?:ERROR|FATAL) .*(?:\n[^\d\n].*){0,8}", log)
+                causes = [text for text in errors if "ABORTING" in text][:1] or errors[-2:]
+                reports.append("\n".join([f"{path.name} died.", *causes, log[-500:]]))
+                dead.append(path.name.removeprefix(f"{self.name}-"))
+        if dead:
+            self.start(*dead)
+        return reports
 
     @contextmanager
     def without(self, daemon: str) -> Iterator[None]:

@@ -19,6 +19,14 @@ def clusters():
             assert "Sanitizer" not in log.read_text() and "runtime error" not in log.read_text()
 
 
+@pytest.fixture(autouse=True)
+def servers_survive():
+    """A server that dies fails the test in which it did, and no later one."""
+    yield
+    reports = lab.SOURCE.revive() + lab.TARGET.revive()
+    assert not reports, "\n".join(reports)
+
+
 @pytest.fixture
 def home(tmp_path):
     path = tmp_path / "home"

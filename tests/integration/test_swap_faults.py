@@ -104,6 +104,8 @@ def test_a_kill_at_any_step_leaves_the_whole_old_table_or_the_whole_new_one(swap
             swapper.wire.arm(lambda steps, point=point: len(steps) == point + 1, lambda: swapper.process.kill())
             swapper.start().finish(None)
             outcomes.append(swapper.settled())
+            if outcomes[-1] == "new":
+                TARGET.judge("awaitRead", name)
             for job in swapper.hbsh.open_jobs(name):
                 swapper.hbsh("cancel_job", job["id"])
     check_traffic(swapper, seen)

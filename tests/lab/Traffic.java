@@ -30,7 +30,7 @@ public final class Traffic {
         final ConcurrentLinkedQueue<String> events = new ConcurrentLinkedQueue<>();
         final AtomicLong longest = new AtomicLong();
         volatile boolean stopping;
-        long reads;
+        volatile long reads;
         String seen;
 
         Run(String table) throws IOException {
@@ -63,12 +63,12 @@ public final class Traffic {
 
         void read(Table table, long rows) throws IOException {
             Result result = table.get(new Get(TableChecks.rowKey(reads % rows)));
-            reads++;
             TreeSet<Integer> sizes = new TreeSet<>();
             for (var cell : result.rawCells())
                 sizes.add(cell.getValueLength());
             if (!sizes.toString().equals(seen))
                 events.add("saw\t" + (seen = sizes.toString()));
+            reads++;
         }
 
         void write(Table table) throws IOException {
@@ -88,6 +88,16 @@ public final class Traffic {
         if (Boolean.parseBoolean(writes))
             run.repeat("put", run::write);
         runs.put(table, run);
+    }
+
+    /** Returns after a read that began after this call. A client that is backing off could miss a change otherwise. */
+    public void awaitRead(String table) throws IOException {
+        Run run = runs.get(table);
+        for (long wanted = run.reads + 2, end = System.nanoTime() + 180_000_000_000L; run.reads < wanted;) {
+            if (System.nanoTime() > end)
+                throw new IOException("no read succeeded");
+            LockSupport.parkNanos(10_000_000);
+        }
     }
 
     /** Gives a line for each failure, each acknowledged write, and each change in the sizes of the values read. */

@@ -28,6 +28,10 @@ write_cluster_settings() {
       hbase.coprocessor.{region,regionserver}.classes="$access" "hbase.coprocessor.master.classes=$access,MasterFaults")
     # A master can miss the release of its own table lock, which then lasts until this timeout: 10 minutes by default.
     hbase+=(hbase.master.procedure.local.master.locks.timeout.ms=45000)
+    # Removing a peer interrupts its threads, and by default one that dies of it takes its region server along.
+    hbase+=(replication.source.regionserver.abort=false)
+    # The pool of memstore chunks and the block cache never shrink, and would fill the heaps of two labs.
+    hbase+=(hbase.hregion.memstore.mslab.enabled=false hfile.block.cache.size=0.05)
     case $cluster in
       source)
         hdfs+=(dfs.blocksize=2m)
@@ -62,7 +66,7 @@ write_cluster_settings() {
     hbase.master.wait.on.regionservers.mintostart=2 hbase.master.wait.on.regionservers.interval=100 \
     zookeeper.session.timeout=20000 "${hbase[@]}"
   printf '%s\n' "dataDir=$home/data/zookeeper" clientPortAddress=localhost "clientPort=$((base + 1))" \
-    maxClientCnxns=0 >"$home/conf/zoo.cfg"
+    maxClientCnxns=0 forceSync=no >"$home/conf/zoo.cfg"
   printf '%s\n' 'log4j.rootLogger=${lab.log},out' log4j.appender.out=org.apache.log4j.ConsoleAppender \
     log4j.appender.out.target=System.err log4j.appender.out.layout=org.apache.log4j.PatternLayout \
     'log4j.appender.out.layout.ConversionPattern=%d %p %c{1}: %m%n' >"$home/conf/log4j.properties"
