@@ -1,6 +1,8 @@
 """compact_tables beside one request for everything, and beside the stock MajorCompactor."""
 
+import subprocess
 from functools import partial
+from statistics import median
 
 from bench.measure import hbsh, note, report, run, seconds
 from harness.lab import SOURCE
@@ -8,8 +10,8 @@ from harness.lab import SOURCE
 TABLE = "compacted"
 REGIONS = 16
 ROWS = 64_000
-RUNS = 3
-STOCK_LIMIT = 120
+RUNS = 7
+STOCK_LIMIT = 20
 
 
 def write_again() -> None:
@@ -17,22 +19,33 @@ def write_again() -> None:
     run(hbsh("flush", TABLE))
 
 
+def major_compactor() -> float | None:
+    """By default it sleeps two minutes after each region, which is turned off here. It hangs when one server runs out
+    of regions well before the other, and such a run does not count."""
+    tool = ["org.apache.hadoop.hbase.util.compaction.MajorCompactor", "-Dhbase.hfile.compaction.discharger.interval=0"]
+    command = SOURCE.command("java", *tool, "-table", TABLE, "-servers", 2, "-sleep", 10)
+    try:
+        taken = seconds(partial(subprocess.run, command, capture_output=True, timeout=STOCK_LIMIT), 1, write_again)
+    except subprocess.TimeoutExpired:
+        return None
+    if "Compact region" in run(hbsh("--dry-run", "compact_tables", TABLE)):
+        raise RuntimeError("MajorCompactor left regions uncompacted")
+    return taken
+
+
 def run_all() -> None:
-    """A stock server runs one such compaction at a time, so PER_SERVER is 1 and MajorCompactor gets both servers."""
+    """A stock server runs one such compaction at a time, so PER_SERVER is 1 and MajorCompactor gets both servers.
+    The runs take turns, since the servers go on getting faster."""
     splits = ["--numregions", REGIONS, "--splitalgo", "HexStringSplit"]
     run(hbsh("create", TABLE, "f", *splits, "--durability", "SKIP_WAL"))
     SOURCE.judge("fill", TABLE, 0, ROWS, 4000)
     run(hbsh("flush", TABLE))
-    at_once = partial(SOURCE.judge, "compactNow", TABLE)
-    seconds(at_once, 1, write_again)
-    stock = ["org.apache.hadoop.hbase.util.compaction.MajorCompactor", "-table", TABLE, "-servers", 2, "-sleep", 100]
-    theirs = seconds(at_once, RUNS, write_again)
-    ours = seconds(partial(run, hbsh("compact_tables", TABLE)), RUNS, write_again)
+    ways = partial(run, hbsh("compact_tables", TABLE)), partial(SOURCE.judge, "compactNow", TABLE)
+    rounds = [[seconds(way, 1, write_again) for way in ways] for _ in range(1 + RUNS)]
+    ours, theirs = map(median, zip(*rounds[1:], strict=True))
     report("compact 256 MB in 16 regions", ours, theirs, round(1 / 1.15, 2), "one major_compact")
-    limited = ["sh", "-c", f'timeout {STOCK_LIMIT} "$@" || test $? = 124', "-", *SOURCE.command("java", *stock)]
-    taken = seconds(partial(run, limited), 1, write_again)
-    if taken < STOCK_LIMIT:
-        report("  the same", ours, taken, 1, "MajorCompactor")
+    if finished := list(filter(None, (major_compactor() for _ in range(3)))):
+        report("  the same", ours, median(finished), 1, f"MajorCompactor, {len(finished)} of 3 runs")
     else:
-        note("  MajorCompactor", f"did not finish in {STOCK_LIMIT} s")
+        note("  MajorCompactor", "hung in every run")
     SOURCE.judge("dropAll", TABLE)
