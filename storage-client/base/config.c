@@ -94,10 +94,11 @@ static bool read_key(const Config *config, const char *kind, const char *key, ch
 {
     if (!g_utf8_validate(text, -1, NULL))
         return fail(error, ERROR_USAGE, "its value is not UTF-8.");
+    text = unquote(cut_comment(g_strstrip(text)));
     /* A policy's keys are its command's options, which are checked with the command. */
     if (text_equal(kind, "policy")) {
         g_autofree char *plain = g_strdelimit(g_ascii_strdown(key, -1), "-", '_');
-        json_t *value = parse_value(config, VALUE_TEXT, unquote(cut_comment(g_strstrip(text))), error);
+        json_t *value = parse_value(config, VALUE_TEXT, text, error);
         return value &&
                (json_object_set_new(section, plain, value) == 0 || fail(error, ERROR_USAGE, "it is not UTF-8."));
     }
@@ -108,7 +109,7 @@ static bool read_key(const Config *config, const char *kind, const char *key, ch
         suggestion_consider(&suggestion, known_keys[i].key);
         if (g_ascii_strcasecmp(known_keys[i].key, key) != 0)
             continue;
-        json_t *value = parse_value(config, known_keys[i].type, unquote(cut_comment(g_strstrip(text))), error);
+        json_t *value = parse_value(config, known_keys[i].type, text, error);
         return value && json_object_set_new(section, known_keys[i].key, value) == 0;
     }
     error_set(error, ERROR_USAGE, "there is no such key.");
