@@ -127,6 +127,15 @@ static bool check_copy(Attempt *attempt, bool resumed, GError **error)
     return true;
 }
 
+/* Over a long link, the commit would spend most of its time on these round trips, which here overlap with other
+ * workers' bytes. A cluster's cleaner would remove the directories again. */
+static bool prepare_place(const Location *to, const PlanFile *file, GError **error)
+{
+    g_autofree char *store = g_path_get_dirname(file->key);
+    g_autofree char *path = g_build_filename(ARCHIVE_DIRECTORY, store, NULL);
+    return to->is_live || file_make_directories(to->files, path, error);
+}
+
 static bool send_file(PlanWork *work, PlanFile *file, GError **error)
 {
     Transfer *transfer = work->context;
@@ -137,7 +146,7 @@ static bool send_file(PlanWork *work, PlanFile *file, GError **error)
         return false;
     guint64 resumed_at = attempt.offset;
     if (((resumed_at > 0 && resumed_at == file->size) || send_rest(&attempt, error)) &&
-        check_copy(&attempt, resumed_at > 0, error)) {
+        check_copy(&attempt, resumed_at > 0, error) && prepare_place(transfer->export->to, file, error)) {
         file->state = PLAN_STAGED;
         return true;
     }

@@ -1,10 +1,44 @@
 """A TCP relay on loopback that can delay a connection's bytes, or cut it."""
 
+import fcntl
+import os
 import queue
 import socket
 import threading
 import time
 from contextlib import suppress
+
+PIPE_SIZE = 1 << 20
+
+
+class Lane:
+    """One direction. The bytes wait in a pipe and are never copied, since a real link takes no processor time."""
+
+    def __init__(self, source: socket.socket, sink: socket.socket, delay: float) -> None:
+        self.source, self.sink, self.delay = source, sink, delay
+        self.arrivals: queue.SimpleQueue[tuple[float, int]] = queue.SimpleQueue()
+        self.outlet, self.inlet = os.pipe()
+        fcntl.fcntl(self.inlet, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
+
+    def receive(self) -> None:
+        with suppress(OSError):
+            # splice holds the pipe's lock while it waits for the socket.
+            while self.source.recv(1, socket.MSG_PEEK):
+                size = os.splice(self.source.fileno(), self.inlet, PIPE_SIZE)
+                self.arrivals.put((time.monotonic() + self.delay, size))
+        self.arrivals.put((0, 0))
+        os.close(self.inlet)
+
+    def deliver(self) -> None:
+        with suppress(OSError):
+            while (arrival := self.arrivals.get())[1]:
+                due, size = arrival
+                if (wait := due - time.monotonic()) > 0:
+                    time.sleep(wait)
+                while size:
+                    size -= os.splice(self.outlet, self.sink.fileno(), size)
+            self.sink.shutdown(socket.SHUT_WR)
+        os.close(self.outlet)
 
 
 class Relay:
@@ -36,20 +70,6 @@ class Relay:
                 self.sockets += [near, far]
                 for source, sink in ((near, far), (far, near)):
                     sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    in_flight: queue.SimpleQueue[tuple[float, bytes]] = queue.SimpleQueue()
-                    threading.Thread(target=self._read, args=(source, in_flight), daemon=True).start()
-                    threading.Thread(target=self._write, args=(sink, in_flight), daemon=True).start()
-
-    def _read(self, source: socket.socket, in_flight: "queue.SimpleQueue[tuple[float, bytes]]") -> None:
-        with suppress(OSError):
-            while data := source.recv(1 << 20):
-                in_flight.put((time.monotonic() + self.delay, data))
-        in_flight.put((0, b""))
-
-    def _write(self, sink: socket.socket, in_flight: "queue.SimpleQueue[tuple[float, bytes]]") -> None:
-        with suppress(OSError):
-            while (item := in_flight.get())[1]:
-                if (wait := item[0] - time.monotonic()) > 0:
-                    time.sleep(wait)
-                sink.sendall(item[1])
-            sink.shutdown(socket.SHUT_WR)
+                    lane = Lane(source, sink, self.delay)
+                    threading.Thread(target=lane.receive, daemon=True).start()
+                    threading.Thread(target=lane.deliver, daemon=True).start()

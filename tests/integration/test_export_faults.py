@@ -4,7 +4,10 @@ import os
 import re
 import resource
 import signal
+import subprocess
 import time
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from support import clone_digest, hfiles, make_snapshot, outlast_cleaner, staged_bytes
@@ -124,6 +127,28 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(direct, name, large, tmp
     assert direct.source.json("list_snapshots", "--at", url) == []
     TARGET.judge("dfsadmin", "-clrSpaceQuota", f"/{name}")
     direct.source("export_snapshot", name, "--from", f"file://{tmp_path}", "--to", url)
+    assert imported_digest(direct.source, name, url) == large
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 32 MB in a namespace of its own, which this user's other processes reach through /proc."""
+    script = 'mount -t tmpfs -o size=32m small "$0" && echo mounted && exec cat'
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["unshare", "--map-root-user", "--mount", "sh", "-c", script, tmp_path], **pipes) as holder:
+        assert holder.stdout.readline() == b"mounted\n"
+        yield Path(f"/proc/{holder.pid}/root{tmp_path}")
+
+
+def test_a_disk_that_fills_behind_sftp_is_named_and_the_export_goes_on(direct, name, large, small_disk):
+    url = lab.sftp_url(small_disk / "copy")
+    process = start_slowly(direct.source, name, url, some_is_in(small_disk / "copy"), bandwidth=1)
+    with suppress(OSError):
+        (small_disk / "other").write_bytes(bytes(32 << 20))
+    assert "no space left" in process.finish(1).out
+    (small_disk / "other").unlink()
+    result = direct.source.json("export_snapshot", name, "--to", url)
+    assert result["bytes_sent"] < result["bytes"] - 3_000_000
     assert imported_digest(direct.source, name, url) == large
 
 
