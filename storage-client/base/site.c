@@ -98,6 +98,11 @@ void site_free(Site *site)
     g_free(site);
 }
 
+void site_set(Site *site, const char *key, const char *value)
+{
+    g_hash_table_insert(site->values, g_strdup(key), g_strdup(value));
+}
+
 /* NAME, NAME-default (if unset) or NAME:-default (if unset or empty). */
 static char *environment_value(const char *text)
 {

@@ -11,5 +11,6 @@ Site *site_load(const char *directory, GError **error);
 void site_free(Site *site);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 
+void site_set(Site *site, const char *key, const char *value);
 /* The trimmed value with its ${variables} expanded, or the fallback if it is absent or empty. The caller frees it. */
 char *site_get(const Site *site, const char *key, const char *fallback);

@@ -1,23 +1,25 @@
 #include "hbase/client.h"
 
 #include "base/text.h"
+#include "hbase/cluster_key.h"
 #include "hbase/discovery.h"
 
 HBase *hbase_new(const Config *config, const json_t *settings, GError **error)
 {
-    Site *site = site_load(json_text(settings, "conf"), error);
-    if (!site)
+    g_autoptr(Site) site = site_load(json_text(settings, "conf"), error);
+    const char *key = json_text(settings, "cluster_key");
+    if (!site || (key && !cluster_key_apply(key, site, error)))
         return NULL;
     HBase *hbase = g_new(HBase, 1);
     *hbase = (HBase){
         .config = config,
         .settings = settings,
-        .site = site,
+        .site = g_steal_pointer(&site),
         .timeout_seconds = config_timeout(settings),
         .connections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rpc_close),
         .region_cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
     };
-    g_autofree char *authentication = site_get(site, "hbase.security.authentication", "simple");
+    g_autofree char *authentication = site_get(hbase->site, "hbase.security.authentication", "simple");
     if (g_ascii_strcasecmp(authentication, "simple") == 0)
         return hbase;
     hbase_free(hbase);

@@ -133,6 +133,26 @@ public final class RestoreChecks {
         admin.removeReplicationPeer(id);
     }
 
+    /** Describes the peers whose ids contain the text. */
+    public TreeSet<String> peers(String text) throws IOException {
+        TreeSet<String> lines = new TreeSet<>();
+        for (var peer : admin.listReplicationPeers()) {
+            TreeMap<String, String> data = new TreeMap<>();
+            peer.getPeerConfig().getPeerData().forEach(
+                (key, value) -> data.put(Bytes.toStringBinary(key), Bytes.toStringBinary(value)));
+            if (peer.getPeerId().contains(text))
+                lines.add(String.join("\t", peer.getPeerId(), peer.isEnabled() ? "enabled" : "disabled",
+                                      "" + peer.getPeerConfig(),
+                                      "" + new TreeMap<>(peer.getPeerConfig().getConfiguration()), "" + data));
+        }
+        return lines;
+    }
+
+    public void removePeers(String text) throws IOException {
+        for (String line : peers(text))
+            removePeer(line.split("\t")[0]);
+    }
+
     public void unassign(String table, String index) throws IOException {
         admin.unassign(locations(table).get(Integer.parseInt(index)).getRegion().getRegionName());
     }
