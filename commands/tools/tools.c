@@ -1,83 +1,96 @@
+#include "commands/tools/tools.h"
+
+#include "admin/find.h"
 #include "base/text.h"
-#include "commands/command.h"
+#include "replication/regions.h"
 
-/* The name is a table's, a region's (whole or encoded), or a server's. */
-static json_t *choose_regions(Cluster *cluster, const json_t *args, GError **error)
+json_t *tool_fetch(Session *session, AdminOperation operation, const json_t *args, const char *key, GError **error)
 {
-    g_autoptr(GString) name = json_unescaped(json_object_get(args, "name"));
-    const char *comma = strchr(name->str, ',');
-    if (comma && name->len > ENCODED_NAME_LENGTH + 2 && name->str[name->len - 1] == '.') {
-        g_autofree char *table = g_strndup(name->str, (gsize)(comma - name->str));
-        json_t *encoded =
-            json_escaped((Bytes){ENCODED_NAME_LENGTH, (uint8_t *)name->str + name->len - 1 - ENCODED_NAME_LENGTH});
-        return json_pack("{so s[o]}", "table", json_string_nocheck(table), "regions", encoded);
-    }
-    if (comma)
-        return json_pack("{sO}", "server", json_object_get(args, "name"));
-    const char *state = name_is_encoded_region(name->str) ? admin_table_state(cluster, name->str, error) : "";
-    if (text_equal(state, "ABSENT"))
-        return json_pack("{s[s]}", "regions", name->str);
-    return state ? json_pack("{so}", "table", json_stringn_nocheck(name->str, name->len)) : NULL;
+    json_auto_t *input = json_copy((json_t *)args);
+    json_object_set_new(input, "timeout", json_integer(cluster_patience(session_cluster(session))));
+    json_auto_t *result = command_forward(session, operation, input, error);
+    json_t *member = key ? json_object_get(result, key) : result;
+    return member || !result ? json_incref(member) : json_null();
 }
 
-static json_t *flush(Session *session, const json_t *args, GError **error)
+json_t *tool_names_and_flag(const json_t *specs, bool *flag, GError **error)
 {
-    Cluster *cluster = session_cluster(session);
-    json_t *input = choose_regions(cluster, args, error);
-    json_object_set(input, "family", json_object_get(args, "family"));
-    json_object_set_new(input, "timeout", json_integer(cluster_patience(cluster)));
-    return input ? admin_call_new(cluster, ADMIN_FLUSH, input, error) : NULL;
+    json_auto_t *items = json_copy((json_t *)specs);
+    const json_t *last = json_array_get(specs, json_array_size(specs) - 1);
+    *flag = json_is_true(last) || text_equal(json_string_value(last), "true");
+    if (*flag || json_is_false(last) || text_equal(json_string_value(last), "false"))
+        json_array_remove(items, json_array_size(items) - 1);
+    return param_convert(&(Param){"names", PARAM_BYTES, .list = true}, items, error);
 }
 
-static json_t *major_compact(Session *session, const json_t *args, GError **error)
+bool tool_is_whole_region_name(const char *name)
 {
-    json_t *input = choose_regions(session_cluster(session), args, error);
-    json_object_set(input, "family", json_object_get(args, "family"));
-    return input ? admin_call_new(session_cluster(session), ADMIN_MAJOR_COMPACT, input, error) : NULL;
+    return text_equal(name, META_TABLE ",,1") || (strchr(name, ',') && g_str_has_suffix(name, "."));
 }
 
-static json_t *balance_switch(Session *session, const json_t *args, GError **error)
+json_t *tool_find_region(Session *session, const char *name, GError **error)
 {
-    json_t *input = json_pack("{ss sb}", "switch", "balancer", "on", json_flag(args, "on"));
-    json_auto_t *result = admin_call_new(session_cluster(session), ADMIN_SET_SWITCH, input, error);
-    return result ? json_boolean(json_flag(result, "was_on")) : NULL;
+    bool is_meta = text_equal(name, META_TABLE ",,1") || text_equal(name, META_ENCODED_NAME);
+    g_autofree char *encoded = is_meta ? g_strdup(META_ENCODED_NAME) : region_encoded_name(name);
+    if (!is_meta && !name_is_encoded_region(encoded))
+        return fail_null(error, ERROR_USAGE, "'%.200s' is not the name of a region, whole or encoded.", name);
+    g_autofree char *table = strchr(name, ',') ? g_strndup(name, strcspn(name, ",")) : NULL;
+    json_t *input = json_pack("{ss ss*}", "region", encoded, "table", table);
+    return admin_call_new(session_cluster(session), ADMIN_FIND_REGION, input, error);
 }
 
-static void render_balance_switch(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+json_t *tool_find_region_unless_table(Session *session, const char *name, GError **error)
 {
-    g_string_append_printf(out, "Previous balancer state : %s\n", json_is_true(result) ? "true" : "false");
+    bool may_be_either = name_is_encoded_region(name) || text_equal(name, META_ENCODED_NAME);
+    const char *state = may_be_either ? admin_table_state(session_cluster(session), name, error) : "";
+    if (!state)
+        return NULL;
+    return strchr(name, ',') || text_equal(state, "ABSENT") ? tool_find_region(session, name, error) : json_null();
 }
 
-static const Command commands[] = {
+void tool_render_value(GString *out, const json_t *args, const json_t *result)
+{
+    const char *flag = json_is_true(result) ? "true" : "false";
+    g_string_append_printf(out, "%s%s\n", json_text(args, "label") ? json_text(args, "label") : "",
+                           json_is_string(result) ? json_string_value(result) : flag);
+}
+
+static json_t *trace(G_GNUC_UNUSED Session *session, const json_t *args, GError **error)
+{
+    if (text_equal(json_text(args, "action"), "start"))
+        return fail_null(error, ERROR_USAGE,
+                         "hbsh cannot trace its calls: that takes the Java client's tracing library. To see which "
+                         "calls were slow, use get_slowlog_responses.");
+    return json_false();
+}
+
+static json_t *close_region(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const json_t *args,
+                            G_GNUC_UNUSED GError **error)
+{
+    return json_string("DEPRECATED!!! Use 'unassign' command instead.");
+}
+
+static const Command retired_tools[] = {
     {
-        .name = "balance_switch",
-        .summary = "Turn the balancer on or off, and show how it was",
-        .params = PARAMS({"on", PARAM_BOOL}),
-        .example = "balance_switch false",
-        .run = balance_switch,
-        .render = render_balance_switch,
+        .name = "close_region",
+        .summary = "Retired: use unassign",
+        .details = "As in the stock shell, it says so and closes nothing.",
+        .params = PARAMS(REGION_PARAM, {"server", PARAM_BYTES, .optional = true}),
+        .example = "close_region '5e0c1c7bd8a3f1f6a2d94be07c6a11d3'",
+        .run = close_region,
+        .render = tool_render_value,
+    },
+    {
+        .name = "trace",
+        .summary = "Say that tracing is off: only the Java client can start it",
+        .params = PARAMS({"action", PARAM_STRING, .choices = "start|stop|status", .optional = true},
+                         {"span", PARAM_STRING, .optional = true}),
+        .example = "trace 'status'",
+        .run = trace,
         .returns = RETURNS_VALUE,
-    },
-    {
-        .name = "flush",
-        .summary = "Write the memstores of a table, a region or a server to files",
-        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE},
-                         {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true}),
-        .example = "flush 'orders'\nflush 'orders', 'f'",
-        .run = flush,
-    },
-    {
-        .name = "major_compact",
-        .summary = "Ask for a major compaction of a table or a region",
-        .details = "It returns once the servers have queued the work. Since HBase 2.5, MOB files are compacted with "
-                   "the rest, so both types do the same.",
-        .params = PARAMS({"name", PARAM_BYTES, .complete = COMPLETE_TABLE},
-                         {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true},
-                         {"type", PARAM_STRING, .choices = "NORMAL|MOB", .optional = true}),
-        .example = "major_compact 'orders'\nmajor_compact 'orders', 'f'",
-        .run = major_compact,
     },
     {0},
 };
 
-const Command *const tool_tables[] = {commands, NULL};
+const Command *const tool_tables[] = {switch_tools, region_tools,  store_tools, server_tools,
+                                      log_tools,    retired_tools, NULL};

@@ -1,7 +1,7 @@
-/* Operations that have the master close, open, move, merge and split regions. */
-#include "admin/handlers.h"
+/* Operations that have the master close, open, move, merge, split and truncate regions. */
+#include "admin/find.h"
+#include "admin/servers.h"
 #include "base/text.h"
-#include "hbase/meta.h"
 #include "hbase/regions.pb-c.h"
 
 /* Each move holds one of the master's handlers, of which there are 30 by default. */
@@ -73,7 +73,7 @@ json_t *handle_move_regions(HBase *hbase, const json_t *input, GError **error)
     Rpc *rpc = found_master ? hbase_connection(hbase, &hbase->master, SERVICE_MASTER, error) : NULL;
     if (!rpc)
         return NULL;
-    rpc_set_timeout(rpc, (int)CLAMP(json_int_or(input, "timeout", hbase->timeout_seconds), 1, 86400));
+    rpc_set_timeout(rpc, servers_patience(hbase, input));
     guint32 ids[MAX_MOVES];
     size_t sent = 0;
     const char *encoded;
@@ -89,6 +89,39 @@ json_t *handle_move_regions(HBase *hbase, const json_t *input, GError **error)
     return *error ? NULL : json_object();
 }
 
+/* Unlike the calls above, these have the master check the region's state, and answer when the region has arrived. */
+json_t *handle_change_assignment(HBase *hbase, const json_t *input, GError **error)
+{
+    const char *action = json_text(input, "action");
+    bool moves = text_equal(action, "move");
+    if (!moves && (json_text(input, "server") || (!text_equal(action, "assign") && !text_equal(action, "unassign"))))
+        return fail_null(error, ERROR_USAGE, "The action is assign, unassign or move, and only a move takes a server.");
+    json_auto_t *server = json_text(input, "server") ? servers_choose(hbase, "live", input, error) : NULL;
+    region_auto Region *region = *error ? NULL : find_region(hbase, input, error);
+    if (!region)
+        return NULL;
+    json_t *name = moves ? json_string(region->encoded) : json_escaped(bytes_of_buffer(region->name));
+    const char *other = text_equal(action, "assign") ? "AssignRegion" : "UnassignRegion";
+    JsonCall call = {moves ? "MoveRegion" : other, &pb__move_region_request__descriptor,
+                     &pb__move_region_response__descriptor,
+                     json_pack("{so sO*}", "region", name, "dest_server_name", json_array_get(server, 0))};
+    return servers_await_master(hbase, input, &call, error);
+}
+
+json_t *handle_truncate_region(HBase *hbase, const json_t *input, GError **error)
+{
+    region_auto Region *region = find_region(hbase, input, error);
+    if (!region)
+        return NULL;
+    /* The master does not check this. */
+    if (region->info->replica_id > 0)
+        return fail_null(error, ERROR_USAGE, "Region %s is a replica. Truncate its primary.", region->encoded);
+    Pb__TruncateRegionRequest request = PB__TRUNCATE_REGION_REQUEST__INIT;
+    request.region_info = region->info;
+    SET_NONCE(request, input);
+    return start_procedure(hbase, "TruncateRegion", &request, error);
+}
+
 json_t *handle_merge_regions(HBase *hbase, const json_t *input, GError **error)
 {
     pb_auto Pb__AssignsRequest *named = specify_all(input, error);
@@ -97,6 +130,7 @@ json_t *handle_merge_regions(HBase *hbase, const json_t *input, GError **error)
     Pb__MergeTableRegionsRequest request = PB__MERGE_TABLE_REGIONS_REQUEST__INIT;
     request.n_region = named->n_region;
     request.region = named->region;
+    request.forcible = json_flag(input, "force");
     SET_NONCE(request, input);
     return start_procedure(hbase, "MergeTableRegions", &request, error);
 }
@@ -107,20 +141,30 @@ static bool copy_region_info(G_GNUC_UNUSED HBase *hbase, const Region *region, v
     return true;
 }
 
-/* Splits the region that holds the key, at that key. */
+/* Splits the region that begins at "start", or else the one that holds the key, unless the key is a boundary already.
+ * With no key, the region's server chooses one. */
 json_t *handle_split_region(HBase *hbase, const json_t *input, GError **error)
 {
+    const json_t *start = json_object_get(input, "start");
+    if (!start && !json_object_get(input, "key"))
+        return fail_null(error, ERROR_USAGE, "Give a key, or the start of a region.");
     g_autoptr(GString) key = json_unescaped(json_object_get(input, "key"));
+    g_autoptr(GString) row = json_unescaped(start ? start : json_object_get(input, "key"));
     pb_auto Pb__RegionInfo *info = NULL;
-    RowAction action = {json_text(input, "table"), bytes_of_buffer(key), false, EFFECT_READS, copy_region_info, &info};
+    RowAction action = {json_text(input, "table"), bytes_of_buffer(row), false, EFFECT_READS, copy_region_info, &info};
     g_hash_table_remove(hbase->region_cache, action.table);
     if (!meta_with_region(hbase, &action, error))
         return NULL;
-    if (bytes_compare(info->start_key, action.row) == 0)
+    bool at_boundary = bytes_compare(info->start_key, action.row) == 0;
+    if (start && !at_boundary)
+        return fail_null(error, ERROR_NOT_FOUND, "No region of %s starts at '%.200s'.", action.table,
+                         json_string_value(start));
+    if (!start && at_boundary)
         return json_object();
     Pb__SplitTableRegionRequest request = PB__SPLIT_TABLE_REGION_REQUEST__INIT;
     request.region_info = info;
-    request.split_row = action.row;
+    request.has_split_row = key->len > 0;
+    request.split_row = bytes_of_buffer(key);
     SET_NONCE(request, input);
     return start_procedure(hbase, "SplitRegion", &request, error);
 }

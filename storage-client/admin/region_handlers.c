@@ -1,4 +1,5 @@
-/* Operations on regions, which go straight to their servers. */
+/* Operations that describe regions, from hbase:meta and straight from their servers. */
+#include "admin/find.h"
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/regions.pb-c.h"
@@ -79,6 +80,17 @@ json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
     return json_pack("{so}", "regions", list);
 }
 
+json_t *handle_find_region(HBase *hbase, const json_t *input, GError **error)
+{
+    region_auto Region *region = find_region(hbase, input, error);
+    if (!region)
+        return NULL;
+    json_t *result = region_to_json(region);
+    json_object_set_new(result, "table", message_to_json(region->info->table_name));
+    json_object_set_new(result, "replica", json_integer(region->info->replica_id));
+    return result;
+}
+
 typedef struct {
     const char *only;
     json_t *by_region;
@@ -118,73 +130,4 @@ json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
         .timeout_seconds = hbase->timeout_seconds,
     };
     return sweep_regions(hbase, &sweep, error) ? json_pack("{sO}", "regions", by_region) : NULL;
-}
-
-typedef struct {
-    const json_t *input;
-    json_int_t count;
-} Chosen;
-
-static bool is_chosen(void *context, const Region *region)
-{
-    const json_t *input = ((Chosen *)context)->input;
-    const json_t *regions = json_object_get(input, "regions");
-    g_autofree char *server = region_server_name(region);
-    return (!regions || json_has_string(regions, region->encoded)) &&
-           (!json_text(input, "server") || text_equal(json_text(input, "server"), server));
-}
-
-static void count_region(void *context, G_GNUC_UNUSED const Region *region, G_GNUC_UNUSED const void *reply)
-{
-    ((Chosen *)context)->count++;
-}
-
-/* A server would meet an unknown family with a NullPointerException. */
-static bool check_family(HBase *hbase, const json_t *input, GError **error)
-{
-    const char *family = json_text(input, "family");
-    if (!family || !json_text(input, "table"))
-        return true;
-    json_auto_t *schema = handle_get_schema(hbase, input, error);
-    return schema &&
-           (json_find(json_object_get(schema, "families"), "name", family) ||
-            fail(error, ERROR_NOT_FOUND, "Table %s has no column family '%s'.", json_text(input, "table"), family));
-}
-
-static json_t *sweep_chosen(HBase *hbase, const json_t *input, Sweep sweep, GError **error)
-{
-    if (!json_object_get(input, "table") && !json_object_get(input, "regions") && !json_object_get(input, "server"))
-        return fail_null(error, ERROR_USAGE, "Name a table, regions or a server.");
-    Chosen chosen = {input};
-    sweep.table = json_text(input, "table");
-    sweep.wanted = is_chosen;
-    sweep.visit = count_region;
-    sweep.context = &chosen;
-    sweep.timeout_seconds = (int)CLAMP(json_int_or(input, "timeout", hbase->timeout_seconds), 1, 86400);
-    if (!check_family(hbase, input, error) || !sweep_regions(hbase, &sweep, error))
-        return NULL;
-    return json_pack("{sI}", "regions", chosen.count);
-}
-
-json_t *handle_flush(HBase *hbase, const json_t *input, GError **error)
-{
-    g_autoptr(GString) family = json_unescaped(json_object_get(input, "family"));
-    Pb__FlushRegionRequest request = PB__FLUSH_REGION_REQUEST__INIT;
-    request.has_family = family->len > 0;
-    request.family = bytes_of_buffer(family);
-    Sweep sweep = {.call = {"FlushRegion", &request, &pb__flush_region_response__descriptor},
-                   .specifier = &request.region};
-    return sweep_chosen(hbase, input, sweep, error);
-}
-
-json_t *handle_major_compact(HBase *hbase, const json_t *input, GError **error)
-{
-    g_autoptr(GString) family = json_unescaped(json_object_get(input, "family"));
-    Pb__CompactRegionRequest request = PB__COMPACT_REGION_REQUEST__INIT;
-    request.major = true;
-    request.has_family = family->len > 0;
-    request.family = bytes_of_buffer(family);
-    Sweep sweep = {.call = {"CompactRegion", &request, &pb__compact_region_response__descriptor},
-                   .specifier = &request.region};
-    return sweep_chosen(hbase, input, sweep, error);
 }

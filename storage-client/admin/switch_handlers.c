@@ -1,55 +1,110 @@
 /* Operations on the master's switches and chores. */
-#include "admin/handlers.h"
+#include "admin/servers.h"
 #include "base/text.h"
 #include "hbase/tools.pb-c.h"
 
-/* The balancer has calls of its own; splits and merges share theirs. */
-static bool find_switch(const json_t *input, bool *is_balancer, Pb__MasterSwitchType *type, GError **error)
+typedef struct {
+    const char *name;
+    const char *get, *set; /* methods; one that is fixed at the master's start has no `set` */
+    const char *type;      /* for those that share their methods */
+} Switch;
+
+static const Switch switches[] = {
+    {"balancer", "IsBalancerEnabled", "SetBalancerRunning"},
+    {"split", "IsSplitOrMergeEnabled", "SetSplitOrMergeEnabled", "SPLIT"},
+    {"merge", "IsSplitOrMergeEnabled", "SetSplitOrMergeEnabled", "MERGE"},
+    {"normalizer", "IsNormalizerEnabled", "SetNormalizerRunning"},
+    {"janitor", "IsCatalogJanitorEnabled", "EnableCatalogJanitor"},
+    {"cleaner", "IsCleanerChoreEnabled", "SetCleanerChoreRunning"},
+    {"snapshot-cleanup", "IsSnapshotCleanupEnabled", "SwitchSnapshotCleanup"},
+    {"maintenance", "IsMasterInMaintenanceMode"},
+};
+
+static const Switch *find_switch(const json_t *input, GError **error)
 {
-    const char *name = json_text(input, "switch");
-    *is_balancer = text_equal(name, "balancer");
-    *type = text_equal(name, "split") ? PB__MASTER_SWITCH_TYPE__SPLIT : PB__MASTER_SWITCH_TYPE__MERGE;
-    return *is_balancer || text_equal(name, "split") || text_equal(name, "merge") ||
-           fail(error, ERROR_USAGE, "A switch is balancer, split or merge.");
+    for (size_t i = 0; i < G_N_ELEMENTS(switches); i++) {
+        if (text_equal(switches[i].name, json_text(input, "switch")))
+            return &switches[i];
+    }
+    return fail_null(error, ERROR_USAGE,
+                     "A switch is balancer, split, merge, normalizer, janitor, cleaner, snapshot-cleanup or "
+                     "maintenance.");
 }
 
 json_t *handle_get_switch(HBase *hbase, const json_t *input, GError **error)
 {
-    bool is_balancer;
-    Pb__IsBalancerEnabledRequest balancer = PB__IS_BALANCER_ENABLED_REQUEST__INIT;
-    Pb__IsSplitOrMergeEnabledRequest other = PB__IS_SPLIT_OR_MERGE_ENABLED_REQUEST__INIT;
-    if (!find_switch(input, &is_balancer, &other.switch_type, error))
+    const Switch *chosen = find_switch(input, error);
+    if (!chosen)
         return NULL;
-    /* The two replies have one shape. */
-    RpcCall call = {is_balancer ? "IsBalancerEnabled" : "IsSplitOrMergeEnabled",
-                    is_balancer ? (void *)&balancer : &other, &pb__is_balancer_enabled_response__descriptor};
-    pb_auto Pb__IsBalancerEnabledResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    return reply ? json_pack("{sb}", "on", reply->enabled) : NULL;
+    JsonCall call = {chosen->get, &pb__is_split_or_merge_enabled_request__descriptor,
+                     &pb__is_balancer_enabled_response__descriptor, json_pack("{ss*}", "switch_type", chosen->type)};
+    json_auto_t *reply = call_master(hbase, &call, EFFECT_READS, error);
+    return reply ? json_pack("{sb}", "on", json_flag(reply, "enabled")) : NULL;
 }
 
 json_t *handle_set_switch(HBase *hbase, const json_t *input, GError **error)
 {
-    bool is_balancer;
-    Pb__MasterSwitchType type;
-    if (!find_switch(input, &is_balancer, &type, error))
+    const Switch *chosen = find_switch(input, error);
+    if (!chosen)
         return NULL;
-    Pb__SetBalancerRunningRequest balancer = PB__SET_BALANCER_RUNNING_REQUEST__INIT;
-    Pb__SetSplitOrMergeEnabledRequest other = PB__SET_SPLIT_OR_MERGE_ENABLED_REQUEST__INIT;
-    balancer.on = other.enabled = json_flag(input, "on");
-    other.n_switch_types = 1;
-    other.switch_types = &type;
-    /* Both replies hold the previous state in their first field. */
-    RpcCall call = {is_balancer ? "SetBalancerRunning" : "SetSplitOrMergeEnabled",
-                    is_balancer ? (void *)&balancer : &other, &pb__set_balancer_running_response__descriptor};
-    pb_auto Pb__SetBalancerRunningResponse *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_pack("{sb}", "was_on", reply->prev_balance_value) : NULL;
+    if (!chosen->set)
+        return fail_null(error, ERROR_USAGE, "The %s switch is set only by restarting the master.", chosen->name);
+    JsonCall call = {chosen->set, &pb__set_split_or_merge_enabled_request__descriptor,
+                     &pb__set_balancer_running_response__descriptor,
+                     json_pack("{sb s[s*]}", "enabled", json_flag(input, "on"), "switch_types", chosen->type)};
+    json_auto_t *reply = call_master(hbase, &call, EFFECT_REPEATABLE, error);
+    return reply ? json_pack("{sb}", "was_on", json_flag(reply, "prev_balance_value")) : NULL;
 }
 
-/* Has the master clear away the parents of splits and merges now, rather than within five minutes. */
+static const struct {
+    const char *name;
+    JsonCall call;
+    const char *key; /* of the reply's one field */
+} chores[] = {
+    {"janitor", {"RunCatalogScan", .reply = &pb__run_catalog_scan_response__descriptor}, "scan_result"},
+    {"cleaner", {"RunCleanerChore", .reply = &pb__run_hbck_chore_response__descriptor}, "ran"},
+    {"hbck", {"RunHbckChore", .reply = &pb__run_hbck_chore_response__descriptor, .service = SERVICE_HBCK}, "ran"},
+    {"master-flush", {"FlushMasterStore", .reply = &pb__stop_server_response__descriptor}},
+};
+
+json_t *handle_run_chore(HBase *hbase, const json_t *input, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(chores); i++) {
+        if (!text_equal(chores[i].name, json_text(input, "chore")))
+            continue;
+        JsonCall call = chores[i].call;
+        call.request = &pb__run_catalog_scan_request__descriptor;
+        json_auto_t *reply = servers_await_master(hbase, input, &call, error);
+        return reply ? json_pack("{sO?}", "result", json_object_get(reply, chores[i].key)) : NULL;
+    }
+    return fail_null(error, ERROR_USAGE, "A chore is janitor, cleaner, hbck or master-flush.");
+}
+
+/* Has the master clear away the parents of splits and merges now, rather than within five minutes. Jobs want this
+ * repeated through a master's restart. */
 json_t *handle_run_janitor(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
 {
-    Pb__RunCatalogScanRequest request = PB__RUN_CATALOG_SCAN_REQUEST__INIT;
-    RpcCall call = {"RunCatalogScan", &request, &pb__run_catalog_scan_response__descriptor};
-    pb_auto void *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
-    return reply ? json_object() : NULL;
+    JsonCall call = {"RunCatalogScan", &pb__run_catalog_scan_request__descriptor,
+                     &pb__stop_server_response__descriptor};
+    return call_master(hbase, &call, EFFECT_REPEATABLE, error);
+}
+
+json_t *handle_balance(HBase *hbase, const json_t *input, GError **error)
+{
+    bool dry_run = json_flag(input, "dry_run");
+    json_auto_t *cluster = dry_run ? handle_cluster(hbase, NULL, error) : NULL;
+    if (*error)
+        return NULL;
+    if (dry_run && strverscmp(json_text(cluster, "version"), "2.5") < 0)
+        return fail_null(error, ERROR_USAGE, "A master before HBase 2.5 knows no dry run, and would move regions.");
+    JsonCall call = {"Balance", &pb__balance_request__descriptor, &pb__balance_response__descriptor,
+                     json_pack("{sb sb}", "ignore_rit", json_flag(input, "ignore_rit"), "dry_run", dry_run)};
+    return servers_await_master(hbase, input, &call, error);
+}
+
+json_t *handle_normalize(HBase *hbase, const json_t *input, GError **error)
+{
+    JsonCall call = {"Normalize", &pb__normalize_request__descriptor, &pb__normalize_response__descriptor,
+                     json_copy((json_t *)input)};
+    return call_master(hbase, &call, EFFECT_REPEATABLE, error);
 }

@@ -1,7 +1,6 @@
 #include "hbase/discovery.h"
 
 #include "base/text.h"
-#include "hbase/zookeeper.h"
 
 /* Addresses, from a comma-separated list. */
 static GArray *parse_servers(const HBase *hbase, const char *list, const char *port_key, const char *default_port,
@@ -44,40 +43,62 @@ static void *ask_masters(HBase *hbase, const RpcCall *call)
     return NULL;
 }
 
+GArray *discover_quorum(const HBase *hbase, GError **error)
+{
+    g_autofree char *quorum = site_get(hbase->site, "hbase.zookeeper.quorum", "localhost");
+    return parse_servers(hbase, quorum, "hbase.zookeeper.property.clientPort", "2181", error);
+}
+
+char *discover_znode(const HBase *hbase, const char *child)
+{
+    g_autofree char *parent = site_get(hbase->site, "zookeeper.znode.parent", "/hbase");
+    return g_build_path("/", parent, child, NULL);
+}
+
 /* HBase puts 0xFF and a length-prefixed note of the writer before the message. */
-static void *unpack_znode(const GByteArray *data, const ProtobufCMessageDescriptor *type)
+Bytes discover_znode_contents(const GByteArray *data)
 {
     WireReader reader = {.rest = bytes_of_array(data)};
     if (data->len > 0 && data->data[0] == 0xFF) {
         wire_get_bytes(&reader, 1);
         wire_get_bytes(&reader, wire_get_u32(&reader));
     }
-    return reader.failed ? NULL : wire_unpack_magic(type, reader.rest);
+    return reader.failed ? (Bytes){0} : reader.rest;
 }
 
-static void *ask_zookeeper(HBase *hbase, const char *child, const ProtobufCMessageDescriptor *type, GError **error)
+void *discover_in_zookeeper(HBase *hbase, ZooKeeperQuery *query, const void *context, GError **error)
 {
-    g_autofree char *quorum = site_get(hbase->site, "hbase.zookeeper.quorum", "localhost");
-    g_autofree char *parent = site_get(hbase->site, "zookeeper.znode.parent", "/hbase");
-    g_autofree char *path = g_build_path("/", parent, child, NULL);
-    g_autoptr(GArray) members = parse_servers(hbase, quorum, "hbase.zookeeper.property.clientPort", "2181", error);
+    g_autoptr(GArray) members = discover_quorum(hbase, error);
     if (!members)
         return NULL;
-    g_autoptr(GByteArray) data = NULL;
+    void *result = NULL;
     error_set(error, ERROR_USAGE, "hbase.zookeeper.quorum names no host.");
-    for (guint i = 0; !data && i < members->len && (i == 0 || error_traits(*error)->passing); i++) {
+    for (guint i = 0; !result && i < members->len && (i == 0 || error_traits(*error)->passing); i++) {
         g_clear_error(error);
         int share = MAX(hbase->timeout_seconds / (int)members->len, 1);
-        data = zookeeper_read(&g_array_index(members, Address, i), path, share, error);
+        g_autoptr(ZooKeeper) zookeeper = zookeeper_open(&g_array_index(members, Address, i), share, error);
+        result = zookeeper ? query(zookeeper, context, error) : NULL;
     }
-    hbase->has_connected |= data || error_is(*error, ERROR_NOT_FOUND);
+    hbase->has_connected |= result || error_is(*error, ERROR_NOT_FOUND);
     if (error_is(*error, ERROR_NOT_FOUND))
         error_set(error, ERROR_BUSY, "%s Is HBase running, and is zookeeper.znode.parent right?", (*error)->message);
     else if (error_is(*error, ERROR_LOST))
         (*error)->code = ERROR_UNREACHABLE; /* whatever was to be asked of HBase has not been sent */
     if (error_is(*error, ERROR_UNREACHABLE))
         error_append(error, "Is cluster %s running?", json_text(hbase->settings, "name"));
-    void *message = data ? unpack_znode(data, type) : NULL;
+    return result;
+}
+
+static void *read_znode(ZooKeeper *zookeeper, const void *path, GError **error)
+{
+    return zookeeper_read(zookeeper, path, error);
+}
+
+static void *ask_zookeeper(HBase *hbase, const char *child, const ProtobufCMessageDescriptor *type, GError **error)
+{
+    g_autofree char *path = discover_znode(hbase, child);
+    g_autoptr(GByteArray) data = discover_in_zookeeper(hbase, read_znode, path, error);
+    void *message = data ? wire_unpack_magic(type, discover_znode_contents(data)) : NULL;
     if (data && !message)
         error_set(error, ERROR_FAILED, "The znode %s does not hold what HBase writes there.", path);
     return message;

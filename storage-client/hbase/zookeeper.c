@@ -2,8 +2,14 @@
 
 #include <string.h>
 
-enum { GET_DATA = 4, CLOSE_SESSION = -11, NO_NODE = -101, NO_AUTH = -102 };
-enum { SESSION_MS = 10000, PASSWORD_SIZE = 16, MAX_REPLY_SIZE = 2 << 20 };
+enum { GET_DATA = 4, GET_CHILDREN = 8, CLOSE_SESSION = -11, NO_NODE = -101, NO_AUTH = -102 };
+enum { SESSION_MS = 10000, PASSWORD_SIZE = 16, MAX_REPLY_SIZE = 2 << 20, MAX_STATISTICS_SIZE = 1 << 20 };
+
+struct ZooKeeper {
+    Socket *socket;
+    guint32 last_call;
+    GByteArray *reply; /* the last */
+};
 
 static void put_buffer(GByteArray *out, Bytes bytes)
 {
@@ -27,51 +33,107 @@ static bool open_session(Socket *socket, GError **error)
     return reply != NULL;
 }
 
-static GByteArray *request_data(Socket *socket, const char *path, GError **error)
+ZooKeeper *zookeeper_open(const Address *server, int timeout_seconds, GError **error)
+{
+    g_autoptr(Socket) socket = socket_dial("ZooKeeper", server, timeout_seconds, error);
+    if (!socket || !open_session(socket, error))
+        return NULL;
+    ZooKeeper *zookeeper = g_new0(ZooKeeper, 1);
+    zookeeper->socket = g_steal_pointer(&socket);
+    return zookeeper;
+}
+
+/* With no path, for the call that ends the session. */
+static bool send_call(ZooKeeper *zookeeper, gint32 type, const char *path, GError **error)
 {
     g_autoptr(GByteArray) out = g_byte_array_new();
     guint frame = wire_begin_frame(out);
-    wire_put_u32(out, 1);
-    wire_put_u32(out, GET_DATA);
-    put_buffer(out, bytes_of_string(path));
-    g_byte_array_append(out, (guint8[]){0}, 1); /* no watch */
+    wire_put_u32(out, ++zookeeper->last_call);
+    wire_put_u32(out, (guint32)type);
+    if (path) {
+        put_buffer(out, bytes_of_string(path));
+        g_byte_array_append(out, (guint8[]){0}, 1); /* no watch */
+    }
     wire_end_frame(out, frame);
-    return socket_send(socket, bytes_of_array(out), error) ? socket_receive_frame(socket, MAX_REPLY_SIZE, error) : NULL;
+    return socket_send(zookeeper->socket, bytes_of_array(out), error);
 }
 
 /* The answer does not matter: a session that is not closed expires. */
-static void close_session(Socket *socket)
+void zookeeper_close(ZooKeeper *zookeeper)
 {
     g_autoptr(GError) ignored = NULL;
-    g_autoptr(GByteArray) out = g_byte_array_new();
-    guint frame = wire_begin_frame(out);
-    wire_put_u32(out, 2);
-    wire_put_u32(out, (guint32)CLOSE_SESSION);
-    wire_end_frame(out, frame);
-    socket_send(socket, bytes_of_array(out), &ignored);
+    send_call(zookeeper, CLOSE_SESSION, NULL, &ignored);
+    socket_close(zookeeper->socket);
+    g_clear_pointer(&zookeeper->reply, g_byte_array_unref);
+    g_free(zookeeper);
 }
 
-GByteArray *zookeeper_read(const Address *server, const char *path, int timeout_seconds, GError **error)
+/* Leaves the reader at the reply's body, which lasts until the next call. */
+static bool call(ZooKeeper *zookeeper, gint32 type, const char *path, WireReader *reader, GError **error)
 {
-    g_autoptr(Socket) socket = socket_dial("ZooKeeper", server, timeout_seconds, error);
-    g_autoptr(GByteArray) reply = socket && open_session(socket, error) ? request_data(socket, path, error) : NULL;
-    if (!reply)
-        return NULL;
-    close_session(socket);
-
-    WireReader reader = {.rest = bytes_of_array(reply)};
-    guint32 call = wire_get_u32(&reader);
-    wire_get_u64(&reader); /* the transaction */
-    gint32 status = (gint32)wire_get_u32(&reader);
+    Socket *socket = zookeeper->socket;
+    g_clear_pointer(&zookeeper->reply, g_byte_array_unref);
+    if (!send_call(zookeeper, type, path, error) ||
+        !(zookeeper->reply = socket_receive_frame(socket, MAX_REPLY_SIZE, error)))
+        return false;
+    *reader = (WireReader){.rest = bytes_of_array(zookeeper->reply)};
+    guint32 id = wire_get_u32(reader);
+    wire_get_u64(reader); /* the transaction */
+    gint32 status = (gint32)wire_get_u32(reader);
+    g_autofree char *shown = bytes_escape(bytes_of_string(path));
     if (status == NO_NODE)
-        return fail_null(error, ERROR_NOT_FOUND, "%s has no %s.", socket_peer(socket), path);
+        return fail(error, ERROR_NOT_FOUND, "%s has no %s.", socket_peer(socket), shown);
     if (status != 0)
-        return fail_null(error, status == NO_AUTH ? ERROR_DENIED : ERROR_BUSY, "%s refused to read %s (code %d).",
-                         socket_peer(socket), path, status);
-    Bytes data = wire_get_bytes(&reader, wire_get_u32(&reader));
-    if (call != 1 || reader.failed) {
-        socket_reject_reply(socket, error);
+        return fail(error, status == NO_AUTH ? ERROR_DENIED : ERROR_BUSY, "%s refused to read %s (code %d).",
+                    socket_peer(socket), shown, status);
+    return id == zookeeper->last_call || socket_reject_reply(socket, error);
+}
+
+/* A length of -1 stands for none. */
+static guint32 get_length(WireReader *reader)
+{
+    guint32 length = wire_get_u32(reader);
+    return length == G_MAXUINT32 ? 0 : length;
+}
+
+GByteArray *zookeeper_read(ZooKeeper *zookeeper, const char *path, GError **error)
+{
+    WireReader reader;
+    if (!call(zookeeper, GET_DATA, path, &reader, error))
+        return NULL;
+    Bytes data = wire_get_bytes(&reader, get_length(&reader));
+    if (reader.failed) {
+        socket_reject_reply(zookeeper->socket, error);
         return NULL;
     }
     return g_byte_array_append(g_byte_array_new(), data.data, (guint)data.len);
+}
+
+GPtrArray *zookeeper_list(ZooKeeper *zookeeper, const char *path, GError **error)
+{
+    WireReader reader;
+    if (!call(zookeeper, GET_CHILDREN, path, &reader, error))
+        return NULL;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (guint32 count = get_length(&reader); count > 0 && !reader.failed; count--)
+        g_ptr_array_add(names, bytes_to_string(wire_get_bytes(&reader, get_length(&reader))));
+    if (reader.failed) {
+        socket_reject_reply(zookeeper->socket, error);
+        return NULL;
+    }
+    return g_steal_pointer(&names);
+}
+
+GByteArray *zookeeper_statistics(const Address *server, int timeout_seconds, GError **error)
+{
+    g_autoptr(Socket) socket = socket_dial("ZooKeeper", server, timeout_seconds, error);
+    if (!socket || !socket_send(socket, bytes_of_string("stat"), error))
+        return NULL;
+    g_autoptr(GByteArray) text = g_byte_array_new();
+    /* The answer has no length: the member hangs up at its end. */
+    for (guint8 byte; text->len < MAX_STATISTICS_SIZE && socket_receive(socket, &byte, 1, error);)
+        g_byte_array_append(text, &byte, 1);
+    if (text->len > 0)
+        error_forgive(error, ERROR_LOST);
+    return *error ? NULL : g_steal_pointer(&text);
 }
