@@ -54,7 +54,7 @@ def name():
     """A new name. The tables and snapshots whose names contain it are dropped afterwards."""
     text = f"t{os.getpid() % 1000}x{next(numbers):03}"
     yield text
-    for fault in (lab.DIRECTORY / "faults").iterdir():
+    for fault in (lab.DIRECTORY / "faults").glob(f"*{text}*"):
         fault.unlink()
     for cluster in (lab.SOURCE, lab.TARGET):
         cluster.judge("dropAll", text)
