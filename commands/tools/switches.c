@@ -18,9 +18,11 @@ static json_t *balancer(Session *session, const json_t *args, GError **error)
     json_auto_t *input =
         json_pack("{sb sb}", "ignore_rit", json_has_string(modes, "force") || json_has_string(modes, "ignore_rit"),
                   "dry_run", json_has_string(modes, "dry_run"));
-    json_auto_t *reply = tool_fetch(session, ADMIN_BALANCE, input, NULL, error);
-    if (!reply || (!session->plan && !session->console->emit(session->console, reply, error)))
-        return NULL;
+    return tool_fetch(session, ADMIN_BALANCE, input, NULL, error);
+}
+
+static json_t *balancer_ran(G_GNUC_UNUSED const json_t *args, const json_t *reply)
+{
     return json_boolean(json_flag(reply, "balancer_ran"));
 }
 
@@ -114,8 +116,8 @@ const Command switch_tools[] = {
             PARAMS({"modes", PARAM_STRING, .choices = "dry_run|ignore_rit|force", .optional = true, .list = true}),
         .example = "balancer\nbalancer 'dry_run', 'ignore_rit'",
         .run = balancer,
-        .render_item = render_balance,
-        .returns = RETURNS_VALUE,
+        .render = render_balance,
+        .value = balancer_ran,
     },
     {
         .name = "normalize",

@@ -149,7 +149,7 @@ def test_text_and_cluster_state_match_the_stock_shells(direct, name):
 
     with undone_by(ours, f"balance_switch true; normalizer_switch true; recommission_regionserver '{server}'"):
         ours("balance_switch", "false")
-        wait_until(lambda: ours.json("balancer", "dry_run"))
+        wait_until(lambda: ours.json("balancer", "dry_run")["balancer_ran"])
         gather(ours, name, server)
         assert re.match(
             r"Balancer ran\nMoves calculated: [1-9]\d*, moves executed: 0\n",
@@ -273,7 +273,7 @@ def test_a_server_is_drained_and_the_balancer_fills_it_again(hbsh, name):
         hbsh("recommission_regionserver", "127.0.0.12", first)
     wait_until(lambda: hosts_of(name)[0] == "127.0.0.12")
     assert hbsh.json("list_decommissioned_regionservers") == []
-    wait_until(lambda: hbsh.json("balancer") and hosts_of(name).count("127.0.0.12") > 1)
+    wait_until(lambda: hbsh.json("balancer")["balancer_ran"] and hosts_of(name).count("127.0.0.12") > 1)
     assert "Name the servers" in hbsh.error("decommission_regionservers", "*", status=2)
 
 
