@@ -20,13 +20,19 @@ static void append_region(GString *out, Bytes value)
                            info->split ? ", SPLIT => true" : "");
 }
 
+bool cells_are_decoded(const char *table, const char *column)
+{
+    return text_equal(table, META_TABLE) && column &&
+           (text_equal(column, "info:regioninfo") || text_equal(column, "info:serverstartcode") ||
+            g_str_has_prefix(column, "info:split") || g_str_has_prefix(column, "info:merge"));
+}
+
 static void append_meta_value(GString *out, const char *column, const json_t *value)
 {
     g_autoptr(GString) bytes = json_unescaped(value);
-    if (text_equal(column, "info:regioninfo") || g_str_has_prefix(column, "info:split") ||
-        g_str_has_prefix(column, "info:merge"))
+    if (!text_equal(column, "info:serverstartcode"))
         append_region(out, bytes_of_buffer(bytes));
-    else if (text_equal(column, "info:serverstartcode") && bytes->len == sizeof(guint64))
+    else if (bytes->len == sizeof(guint64))
         g_string_append_printf(out, "%" G_GUINT64_FORMAT, wire_get_u64(&(WireReader){.rest = bytes_of_buffer(bytes)}));
     else
         g_string_append(out, json_string_value(value));
@@ -39,24 +45,20 @@ static void append_cell(GString *out, const json_t *args, const json_t *cell)
     units_append_timestamp(g_string_append(out, "timestamp="), json_int(cell, "timestamp"));
     if (!json_is_string(value))
         g_string_append_printf(out, ", type=%s", json_text(cell, "type"));
-    else if (text_equal(json_text(args, "table"), META_TABLE))
+    else if (cells_are_decoded(json_text(args, "table"), json_text(cell, "column")))
         append_meta_value(g_string_append(out, ", value="), json_text(cell, "column"), value);
     else
         g_string_append(g_string_append(out, ", value="), json_string_value(value));
-    if (json_int_or(args, "maxlength", -1) >= 0)
-        g_string_truncate(out, start + (size_t)json_int(args, "maxlength"));
+    glong most = json_int_or(args, "maxlength", -1);
+    if (most >= 0 && g_utf8_strlen(out->str + start, -1) > most)
+        g_string_truncate(out, (size_t)(g_utf8_offset_to_pointer(out->str + start, most) - out->str));
     g_string_append_c(out, '\n');
 }
 
-void cells_render_get(GString *out, const json_t *args, const json_t *row)
+void cells_render_got(GString *out, const json_t *args, const json_t *cell)
 {
-    const json_t *cells = json_object_get(row, "cells");
-    g_string_append(out, "COLUMN  CELL\n");
-    json_each (cell, cells) {
-        g_string_append_printf(out, " %s ", json_text(cell, "column"));
-        append_cell(out, args, cell);
-    }
-    g_string_append_printf(out, "%d row(s)\n", json_array_size(cells) > 0);
+    g_string_append_printf(out, " %s ", json_text(cell, "column"));
+    append_cell(out, args, cell);
 }
 
 void cells_render_scanned(GString *out, const json_t *args, const json_t *row)
@@ -65,4 +67,16 @@ void cells_render_scanned(GString *out, const json_t *args, const json_t *row)
         g_string_append_printf(out, " %s column=%s, ", json_text(row, "row"), json_text(cell, "column"));
         append_cell(out, args, cell);
     }
+}
+
+void cells_render_footer(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n",
+                           json_int_or(result, "count", json_integer_value(result)));
+    if (json_flag(result, "stale"))
+        g_string_append(out, " (possible stale results) \n");
+    if (json_object_get(result, "metrics"))
+        g_string_append(out, "\nMETRIC  VALUE\n");
+    json_each (metric, json_object_get(result, "metrics"))
+        g_string_append_printf(out, " %s %" G_GINT64_FORMAT "\n", json_text(metric, "name"), json_int(metric, "value"));
 }

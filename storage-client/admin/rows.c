@@ -1,5 +1,7 @@
 #include "admin/rows.h"
 
+#include "hbase/filter.h"
+
 #include <string.h>
 
 Pb__Column *rows_parse_column(const json_t *text)
@@ -44,29 +46,64 @@ guint32 rows_parse_versions(const json_t *input)
     return (guint32)CLAMP(json_int(input, "versions"), 1, G_MAXINT32);
 }
 
-static Pb__NameBytesPair *new_attribute(const char *name, Bytes value)
+static void add_attribute(GPtrArray *pairs, const char *name, Bytes value)
 {
     Pb__NameBytesPair *pair = wire_new(&pb__name_bytes_pair__descriptor);
     pair->name = g_strdup(name);
     pair->value = value;
-    return pair;
+    g_ptr_array_add(pairs, pair);
+}
+
+static Bytes packed(const ProtobufCMessageDescriptor *type, const char *field, const json_t *value)
+{
+    g_autoptr(GError) ignored = NULL; /* the operation's check has seen to the value's type */
+    json_auto_t *fields = json_pack("{sO}", field, value);
+    pb_auto void *message = message_from_json(type, fields, &ignored);
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    wire_put_message(out, message);
+    return wire_own_bytes(bytes_of_array(out));
 }
 
 /* Some options travel as attributes too. */
 Pb__NameBytesPair **rows_parse_attributes(const json_t *input, size_t *count)
 {
-    json_t *map = json_object_get(input, "attributes");
-    Pb__NameBytesPair **pairs = g_new(Pb__NameBytesPair *, json_object_size(map) + 2);
+    GPtrArray *pairs = g_ptr_array_new();
     const char *name;
     json_t *value;
-    json_object_foreach (map, name, value)
-        pairs[(*count)++] = new_attribute(name, json_take_bytes(value));
+    json_object_foreach (json_object_get(input, "attributes"), name, value)
+        add_attribute(pairs, name, json_take_bytes(value));
     if (json_flag(input, "raw"))
-        pairs[(*count)++] = new_attribute("_raw_", wire_own_bytes(bytes_of_string("\xFF")));
-    if (json_object_get(input, "ttl"))
-        pairs[(*count)++] = new_attribute(
-            "_ttl", wire_own_bytes((Bytes){8, (guint8 *)&(gint64){GINT64_TO_BE(json_int(input, "ttl"))}}));
-    return pairs;
+        add_attribute(pairs, "_raw_", wire_own_bytes(bytes_of_string("\xFF")));
+    if (json_flag(input, "uncommitted"))
+        add_attribute(pairs, "_isolationlevel_", wire_own_bytes(bytes_of_string("\x01")));
+    if ((value = json_object_get(input, "ttl")))
+        add_attribute(pairs, "_ttl", rows_own_long(json_integer_value(value)));
+    if ((value = json_object_get(input, "visibility")))
+        add_attribute(pairs, "VISIBILITY", packed(&pb__cell_visibility__descriptor, "expression", value));
+    if ((value = json_object_get(input, "authorizations")))
+        add_attribute(pairs, "VISIBILITY", packed(&pb__authorizations__descriptor, "label", value));
+    *count = pairs->len;
+    return (Pb__NameBytesPair **)g_ptr_array_free(pairs, FALSE);
+}
+
+bool rows_parse_filter(const json_t *input, Pb__Filter **filter, GError **error)
+{
+    g_autoptr(GString) text = json_unescaped(json_object_get(input, "filter"));
+    return !json_object_get(input, "filter") || (*filter = filter_parse(bytes_of_buffer(text), error));
+}
+
+bool rows_parse_choice(const json_t *input, const char *key, const ProtobufCEnumDescriptor *type, int *choice,
+                       GError **error)
+{
+    const char *name = json_text(input, key);
+    const ProtobufCEnumValue *value = name ? protobuf_c_enum_descriptor_get_value_by_name(type, name) : NULL;
+    *choice = value ? value->value : 0;
+    return value || !name || fail(error, ERROR_USAGE, "The field '%s' cannot be '%.100s'.", key, name);
+}
+
+Bytes rows_own_long(gint64 number)
+{
+    return wire_own_bytes((Bytes){sizeof number, (guint8 *)&(gint64){GINT64_TO_BE(number)}});
 }
 
 json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count)

@@ -14,6 +14,14 @@ Pb__Column **rows_parse_columns(const json_t *input, size_t *count);
 Pb__TimeRange *rows_parse_time_range(const json_t *input);
 guint32 rows_parse_versions(const json_t *input);
 Pb__NameBytesPair **rows_parse_attributes(const json_t *input, size_t *count);
+/* Leaves the filter alone if the input has none. */
+bool rows_parse_filter(const json_t *input, Pb__Filter **filter, GError **error);
+/* The value of the enum that the input names under the key, or 0 if it names none. */
+bool rows_parse_choice(const json_t *input, const char *key, const ProtobufCEnumDescriptor *type, int *choice,
+                       GError **error);
+
+/* A number as HBase stores it. */
+Bytes rows_own_long(gint64 number);
 
 json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count);
 

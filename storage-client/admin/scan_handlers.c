@@ -1,98 +1,109 @@
-/* Operations that scan. They keep no scanner open between requests. */
-#include "admin/rows.h"
+/* Operations that scan. This process keeps nothing between two pages: the caller holds the id of the region server's
+ * scanner, and the place from which to start another if that one has gone. */
+#include "admin/page.h"
+#include "base/text.h"
+#include "hbase/filter.h"
 #include "hbase/meta.h"
 #include "hbase/scanner.h"
 
-enum { PAGE_BYTES = 2 << 20, PAGE_ROWS = 20000 };
+enum { REPLY_ROWS = 20000 };
 
-static const gint64 PAGE_TIME = G_TIME_SPAN_SECOND;
-
-static Pb__Filter *new_filter(const char *name, const void *settings)
-{
-    g_autoptr(GByteArray) packed = g_byte_array_new();
-    if (settings)
-        wire_put_message(packed, settings);
-    Pb__Filter *filter = wire_new(&pb__filter__descriptor);
-    filter->name = g_strconcat("org.apache.hadoop.hbase.filter.", name, NULL);
-    filter->serialized_filter = wire_own_bytes(bytes_of_array(packed));
-    return filter;
-}
-
-static Pb__Filter *keys_only_filter(void)
-{
-    pb_auto Pb__Filter *first = new_filter("FirstKeyOnlyFilter", NULL);
-    pb_auto Pb__Filter *bare = new_filter("KeyOnlyFilter", &(Pb__KeyOnlyFilter)PB__KEY_ONLY_FILTER__INIT);
-    Pb__Filter *both[] = {first, bare};
-    Pb__FilterList list = PB__FILTER_LIST__INIT;
-    list.n_filters = G_N_ELEMENTS(both);
-    list.filters = both;
-    return new_filter("FilterList", &list);
-}
-
-/* The scan's start row advances with each row taken, so that a retry or the next page goes on from there. */
 typedef struct {
-    Pb__Scan *scan;
-    json_t *rows;
-    size_t limit, bytes;
-    gint64 deadline;
-    bool done;
-} Page;
+    const json_t *input;
+    Page *page;
+    Scanner scanner;
+    char region[ENCODED_NAME_LENGTH + 1]; /* the one on which the scanner is open */
+    gint64 replica;
+    json_t *metrics; /* NULL unless asked for */
+    bool done, stale;
+} Walk;
 
-static void move_start(Pb__Scan *scan, Bytes row, bool include)
+static void add_metric(const Walk *walk, const char *name, gint64 amount)
 {
-    g_free(scan->start_row.data);
-    scan->start_row = wire_own_bytes(row);
-    scan->include_start_row = include;
+    if (walk->metrics && name)
+        json_object_set_new(walk->metrics, name, json_integer(json_int(walk->metrics, name) + amount));
 }
 
-static void add_row(void *context, Pb__Cell *const *cells, size_t count)
+static void measure_call(const Walk *walk, const Pb__ScanResponse *reply, gint64 started, const GError *error)
 {
-    Page *page = context;
-    if (json_array_size(page->rows) >= page->limit)
-        return;
-    json_array_append_new(page->rows, json_pack("{so so*}", "row", json_escaped(cells[0]->row), "cells",
-                                                page->scan->filter ? NULL : rows_cells_to_json(cells, count)));
-    for (size_t i = 0; i < count; i++)
-        page->bytes += pb__cell__get_packed_size(cells[i]);
-    move_start(page->scan, cells[0]->row, false);
+    bool remote = !address_is_loopback(walk->scanner.server.host);
+    gint64 size = reply ? (gint64)pb__scan_response__get_packed_size(reply) : 0;
+    add_metric(walk, "RPC_CALLS", 1);
+    add_metric(walk, "REMOTE_RPC_CALLS", remote);
+    add_metric(walk, "RPC_RETRIES", !reply);
+    add_metric(walk, "REMOTE_RPC_RETRIES", remote && !reply);
+    add_metric(walk, "NOT_SERVING_REGION_EXCEPTION", error_is(error, ERROR_MOVED));
+    add_metric(walk, "REGIONS_SCANNED", reply && walk->scanner.sequence == 1);
+    add_metric(walk, "BYTES_IN_RESULTS", size);
+    add_metric(walk, "BYTES_IN_REMOTE_RESULTS", remote ? size : 0);
+    add_metric(walk, "MILLIS_BETWEEN_NEXTS", (g_get_monotonic_time() - started) / G_TIME_SPAN_MILLISECOND);
+    for (size_t i = 0; reply && reply->scan_metrics && i < reply->scan_metrics->n_metrics; i++)
+        add_metric(walk, reply->scan_metrics->metrics[i]->name, reply->scan_metrics->metrics[i]->value);
 }
 
-/* A page ends only where the next can begin: after a row, or at the edge of a region. */
-static bool is_full(const Page *page)
+/* The server comes from hbase:meta, and never from the request. */
+static bool aim_scanner(Walk *walk, const Region *primary, GError **error)
 {
-    return json_array_size(page->rows) >= page->limit || page->bytes >= PAGE_BYTES ||
-           (json_array_size(page->rows) > 0 && g_get_monotonic_time() > page->deadline);
+    gint64 secondaries = primary->replicas ? primary->replicas->len : 0;
+    if (json_int(walk->input, "replica") > secondaries)
+        return fail(error, ERROR_NOT_FOUND, "Region %s has no replica %" G_GINT64_FORMAT ".", primary->encoded,
+                    json_int(walk->input, "replica"));
+    bool any = json_flag(walk->input, "timeline");
+    walk->replica = json_int_or(walk->input, "replica", any ? MAX(walk->replica, 0) % (secondaries + 1) : 0);
+    const Region *region = walk->replica ? primary->replicas->pdata[walk->replica - 1] : primary;
+    walk->scanner.is_open &= text_equal(walk->region, region->encoded);
+    walk->scanner.server = region->server;
+    walk->scanner.region = region_specifier(region);
+    g_strlcpy(walk->region, region->encoded, sizeof walk->region);
+    return region->server.port || fail(error, ERROR_MOVED, "Replica %s is not open.", region->encoded);
 }
 
-static bool scan_region(HBase *hbase, const Region *region, void *context, GError **error)
+static void leave_region(Walk *walk, const Region *region)
 {
-    Page *page = context;
-    Pb__Scan *scan = page->scan;
-    size_t rows_before = json_array_size(page->rows);
-    g_auto(Scanner) scanner = {hbase, region->server, region_specifier(region), scan, add_row, page};
-    while (!scanner.finished && !is_full(page)) {
-        if (scanner_next(&scanner, (guint32)(page->limit - json_array_size(page->rows)), error))
-            continue;
-        /* Once the start has moved, the region must be found again from there. */
-        bool advanced = json_array_size(page->rows) > rows_before && error_traits(*error)->passing;
-        if (advanced)
-            g_clear_error(error);
-        return advanced;
-    }
-    /* A page at its limit may have turned a row away. */
-    if (!scanner.finished || json_array_size(page->rows) >= page->limit)
-        return true;
+    const Pb__Scan *scan = walk->page->scan;
     Bytes edge = scan->reversed ? region->info->start_key : region->info->end_key;
     int order = scan->reversed ? bytes_compare(scan->stop_row, edge) : bytes_compare(edge, scan->stop_row);
     bool past_stop =
         scan->stop_row.len > 0 && (order > 0 || (order == 0 && (scan->reversed || !scan->include_stop_row)));
-    page->done = scanner.exhausted || edge.len == 0 || past_stop;
-    move_start(scan, edge, !scan->reversed);
+    walk->done |= walk->scanner.exhausted || edge.len == 0 || past_stop;
+    walk->replica = 0;
+    page_move(walk->page, edge, !scan->reversed);
+}
+
+static Pb__ScanResponse *fetch(Walk *walk, GError **error)
+{
+    Page *page = walk->page;
+    page->may_repeat |= !walk->scanner.is_open;
+    gint64 started = g_get_monotonic_time();
+    guint32 rows = (guint32)MIN(page->room, REPLY_ROWS) + (page->last_cell != NULL);
+    Pb__ScanResponse *reply = scanner_fetch(&walk->scanner, rows, error);
+    if (walk->metrics)
+        measure_call(walk, reply, started, *error);
+    return reply;
+}
+
+/* One call only, since the region must be found again from wherever that leaves the scan. */
+static bool take_reply(G_GNUC_UNUSED HBase *hbase, const Region *region, void *context, GError **error)
+{
+    Walk *walk = context;
+    bool aimed = aim_scanner(walk, region, error);
+    if (aimed && page_is_at_limit(walk->page))
+        return walk->done = true;
+    pb_auto Pb__ScanResponse *reply = aimed ? fetch(walk, error) : NULL;
+    if (!reply) {
+        walk->replica++;
+        return false;
+    }
+    for (size_t i = 0; i < reply->n_results && !walk->done; i++)
+        walk->done = !page_add(walk->page, reply->results[i]);
+    walk->stale |= walk->replica > 0 && reply->n_results > 0;
+    if (walk->scanner.finished)
+        leave_region(walk, region);
+    walk->done |= page_is_at_limit(walk->page);
     return true;
 }
 
-/* Returns {"rows": [...], "next": {...}}. To go on, repeat the request with the fields of "next". */
-json_t *handle_scan(HBase *hbase, const json_t *input, GError **error)
+static Pb__Scan *parse_scan(const json_t *input, GError **error)
 {
     pb_auto Pb__Scan *scan = wire_new(&pb__scan__descriptor);
     scan->start_row = json_take_bytes(json_object_get(input, "start"));
@@ -105,25 +116,93 @@ json_t *handle_scan(HBase *hbase, const json_t *input, GError **error)
     scan->attribute = rows_parse_attributes(input, &scan->n_attribute);
     scan->time_range = rows_parse_time_range(input);
     scan->max_versions = rows_parse_versions(input);
-    scan->filter = json_flag(input, "keys_only") ? keys_only_filter() : NULL;
+    if (json_int(input, "reply_size") > 0)
+        scan->max_result_size = MIN(scan->max_result_size, (guint64)json_int(input, "reply_size"));
     if (scan->start_row.len > MAX_ROW_LENGTH || scan->stop_row.len > MAX_ROW_LENGTH)
         return fail_null(error, ERROR_USAGE, "A row key has at most %d bytes.", MAX_ROW_LENGTH);
+    int read_type;
+    if (!rows_parse_choice(input, "read_type", &pb__scan__read_type__descriptor, &read_type, error) ||
+        !rows_parse_filter(input, &scan->filter, error))
+        return NULL;
+    scan->readtype = (Pb__Scan__ReadType)read_type;
+    if (json_flag(input, "keys_only"))
+        scan->filter = filter_for_keys(scan->filter);
+    return g_steal_pointer(&scan);
+}
 
-    json_auto_t *rows = json_array();
-    Page page = {scan, rows, (size_t)CLAMP(json_int_or(input, "limit", PAGE_ROWS), 1, PAGE_ROWS), 0,
-                 g_get_monotonic_time() + PAGE_TIME};
+static bool read_cursor(Walk *walk, const json_t *cursor, GError **error)
+{
+    /* The id is text, as many readers of JSON would round so large a number. */
+    const char *id = json_text(cursor, "scanner");
+    const char *region = json_text(cursor, "region");
+    const json_t *cell = json_object_get(cursor, "after");
+    walk->scanner.is_open = id && region;
+    walk->scanner.id = id ? g_ascii_strtoull(id, NULL, 10) : 0;
+    walk->scanner.sequence = (guint64)json_int(cursor, "sequence");
+    g_strlcpy(walk->region, region ? region : "", sizeof walk->region);
+    walk->replica = json_int(cursor, "replica");
+    walk->page->may_repeat = json_flag(cursor, "may_repeat");
+    return !cell || (walk->page->last_cell = message_from_json(&pb__cell__descriptor, cell, error));
+}
+
+static json_t *write_next(const Walk *walk)
+{
+    const Page *page = walk->page;
+    json_t *id = walk->scanner.is_open ? json_sprintf("%" G_GUINT64_FORMAT, walk->scanner.id) : NULL;
+    json_t *cursor = json_pack("{so* ss sI sI sb so*}", "scanner", id, "region", id ? walk->region : "", "sequence",
+                               (json_int_t)walk->scanner.sequence, "replica", (json_int_t)walk->replica, "may_repeat",
+                               page->may_repeat, "after", message_to_json(page->last_cell));
+    return json_pack("{so sb so* so}", "start", json_escaped(page->scan->start_row), "skip_start",
+                     !page->scan->include_start_row, "limit",
+                     json_object_get(walk->input, "limit") ? json_integer(page->room) : NULL, "cursor", cursor);
+}
+
+/* Returns what page.h describes, and "next" unless the scan is over. To go on, repeat the request with the fields of
+ * "next". To stop early, do so with a limit of 0 as well, which frees the scanner. "cut_short" says that the filter
+ * has ended the scan, and "stale" that a secondary replica gave rows. */
+json_t *handle_scan(HBase *hbase, const json_t *input, GError **error)
+{
+    pb_auto Pb__Scan *scan = parse_scan(input, error);
+    if (!scan)
+        return NULL;
+    json_auto_t *metrics = json_flag(input, "metrics") ? json_object() : NULL;
+    g_auto(Page) page = page_new(scan, input);
+    Walk walk = {input, &page, {hbase, .scan = scan, .tracks_metrics = metrics != NULL}, .metrics = metrics};
+    if (!read_cursor(&walk, json_object_get(input, "cursor"), error))
+        return NULL;
+    bool secondary = json_flag(input, "timeline") || json_int(input, "replica") > 0;
     do {
         g_autoptr(GString) start = g_string_new_len((char *)scan->start_row.data, (gssize)scan->start_row.len);
         bool before = scan->reversed && (start->len == 0 || !scan->include_start_row);
         RowAction action = {
-            json_text(input, "table"), bytes_of_buffer(start), before, EFFECT_READS, scan_region, &page};
+            json_text(input, "table"), bytes_of_buffer(start), before, EFFECT_READS, take_reply, &walk, secondary};
         if (!meta_with_region(hbase, &action, error))
             return rows_explain(hbase, input, error);
-    } while (!page.done && !is_full(&page) && g_get_monotonic_time() < page.deadline);
-    json_t *next = page.done ? NULL
-                             : json_pack("{so sb}", "start", json_escaped(scan->start_row), "skip_start",
-                                         !scan->include_start_row);
-    return json_pack("{sO so*}", "rows", rows, "next", next);
+    } while (!walk.done && !page_is_full(&page));
+    if (walk.done)
+        scanner_close(&walk.scanner);
+    json_t *result = page_to_json(&page, walk.done);
+    json_object_update_new(result, json_pack("{so* sO* so* so*}", "next", walk.done ? NULL : write_next(&walk),
+                                             "metrics", metrics, "stale", walk.stale ? json_true() : NULL, "cut_short",
+                                             walk.scanner.exhausted ? json_true() : NULL));
+    return result;
+}
+
+/* Returns {"edges": [KEY...]}, where the regions meet, for a caller that scans them side by side. */
+json_t *handle_region_edges(HBase *hbase, const json_t *input, GError **error)
+{
+    const char *table = json_text(input, "table");
+    g_autoptr(GPtrArray) regions = meta_list_regions(hbase, table, error);
+    if (!regions || (regions->len == 0 && !meta_require_serving(hbase, table, error)))
+        return NULL;
+    json_t *edges = json_array();
+    Bytes last = {0};
+    for (guint i = 0; i < regions->len; i++) {
+        Bytes key = ((const Region *)regions->pdata[i])->info->start_key;
+        if (bytes_compare(key, last) > 0)
+            json_array_append_new(edges, json_escaped(last = key));
+    }
+    return json_pack("{so}", "edges", edges);
 }
 
 static void ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Pb__Cell *const *cells, G_GNUC_UNUSED size_t count)

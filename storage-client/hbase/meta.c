@@ -158,12 +158,18 @@ bool meta_require_serving(HBase *hbase, const char *table, GError **error)
     return state != NULL;
 }
 
+bool region_holds(const Region *region, Bytes row)
+{
+    Bytes end = region->info->end_key;
+    return bytes_compare(region->info->start_key, row) <= 0 && (end.len == 0 || bytes_compare(row, end) < 0);
+}
+
 static bool holds(const Region *region, const RowAction *action)
 {
     Bytes start = region->info->start_key;
     Bytes end = region->info->end_key;
     if (!action->before)
-        return bytes_compare(start, action->row) <= 0 && (end.len == 0 || bytes_compare(action->row, end) < 0);
+        return region_holds(region, action->row);
     if (action->row.len == 0)
         return end.len == 0;
     return bytes_compare(start, action->row) < 0 && (end.len == 0 || bytes_compare(action->row, end) <= 0);
@@ -191,7 +197,8 @@ static Region *look_up(HBase *hbase, const RowAction *action, GError **error)
     if (!found)
         return NULL;
     const Region *region = found->len ? found->pdata[0] : NULL;
-    if (region && holds(region, action) && region->server.port && !text_equal(region->state, "CLOSED"))
+    if (region && holds(region, action) && region->server.port &&
+        (!text_equal(region->state, "CLOSED") || (action->even_if_closed && region->replicas)))
         return g_ptr_array_steal_index(found, 0);
     if (meta_require_serving(hbase, action->table, error))
         error_set(error, ERROR_MOVED, "No open region of %s holds the row.", action->table);

@@ -18,6 +18,7 @@ void region_free(Region *region);
 /* The result points into the region. */
 Pb__RegionSpecifier region_specifier(const Region *region);
 char *region_server_name(const Region *region);
+bool region_holds(const Region *region, Bytes row);
 
 /* Region items in key order, without split parents, for one table or with NULL for all. */
 GPtrArray *meta_list_regions(HBase *hbase, const char *table, GError **error);
@@ -35,6 +36,7 @@ typedef struct {
     Effect effect;
     bool (*act)(HBase *hbase, const Region *region, void *context, GError **error);
     void *context;
+    bool even_if_closed; /* for an action that can turn to a secondary replica */
 } RowAction;
 
 /* Acts on the region that holds the row, and follows it if it moves or splits. */

@@ -28,30 +28,39 @@ static Pb__ScanResponse *call(Scanner *scanner, Pb__ScanRequest *request, GError
                       &(RpcCall){"Scan", request, &pb__scan_response__descriptor}, error);
 }
 
-bool scanner_next(Scanner *scanner, guint32 rows, GError **error)
+Pb__ScanResponse *scanner_fetch(Scanner *scanner, guint32 rows, GError **error)
 {
     Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
     request.number_of_rows = rows;
+    request.track_scan_metrics = scanner->tracks_metrics;
     request.has_next_call_seq = true;
-    request.next_call_seq = scanner->sequence++;
     if (!scanner->is_open) {
+        scanner->sequence = 0;
         request.region = &scanner->region;
         request.scan = (Pb__Scan *)scanner->scan;
     }
-    pb_auto Pb__ScanResponse *reply = call(scanner, &request, error);
+    request.next_call_seq = scanner->sequence++;
+    Pb__ScanResponse *reply = call(scanner, &request, error);
     scanner->is_open = false;
     if (!reply)
-        return false;
-
-    if (!scanner->partial)
-        scanner->partial = g_ptr_array_new_with_free_func(wire_free_message);
-    for (size_t i = 0; i < reply->n_results; i++)
-        take_result(scanner, reply->results[i]);
+        return NULL;
     /* Only the server's word ends a scan: a short or empty reply may be a heartbeat. */
     scanner->exhausted = reply->has_more_results && !reply->more_results;
     scanner->finished = scanner->exhausted || (reply->has_more_results_in_region && !reply->more_results_in_region);
     scanner->is_open = !scanner->finished;
     scanner->id = reply->scanner_id;
+    return reply;
+}
+
+bool scanner_next(Scanner *scanner, guint32 rows, GError **error)
+{
+    pb_auto Pb__ScanResponse *reply = scanner_fetch(scanner, rows, error);
+    if (!reply)
+        return false;
+    if (!scanner->partial)
+        scanner->partial = g_ptr_array_new_with_free_func(wire_free_message);
+    for (size_t i = 0; i < reply->n_results; i++)
+        take_result(scanner, reply->results[i]);
     if (scanner->finished)
         finish_row(scanner);
     return true;
@@ -65,6 +74,7 @@ void scanner_close(Scanner *scanner)
         Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
         request.close_scanner = true;
         wire_free_message(call(scanner, &request, &ignored));
+        scanner->is_open = false;
     }
     g_clear_pointer(&scanner->partial, g_ptr_array_unref);
 }

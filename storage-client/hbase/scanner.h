@@ -14,6 +14,7 @@ typedef struct {
     const Pb__Scan *scan;
     RowVisitor visit;
     void *context;
+    bool tracks_metrics;
 
     bool finished;  /* the region has no more rows for this scan */
     bool exhausted; /* nor has any later region */
@@ -25,5 +26,8 @@ typedef struct {
 
 /* Visits up to `rows` more rows. It may visit none and yet not be finished. */
 bool scanner_next(Scanner *scanner, guint32 rows, GError **error);
+/* In place of that, for a caller that takes rows in pieces: the next reply, to be freed. After a failure the scanner
+ * is not open, and the next call starts the scan anew. */
+Pb__ScanResponse *scanner_fetch(Scanner *scanner, guint32 rows, GError **error);
 void scanner_close(Scanner *scanner);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanner, scanner_close)

@@ -207,11 +207,13 @@ public final class TableChecks {
     }
 
     public void putWide(String table, String row, String columns, String size) throws IOException {
-        try (BufferedMutator mutator = connection.getBufferedMutator(name(table))) {
-            for (int i = 0; i < Integer.parseInt(columns); i++) {
-                mutator.mutate(new Put(Bytes.toBytes(row))
-                                   .addColumn(Bytes.toBytes("f"), Bytes.toBytes("q" + i),
-                                              Bytes.toBytes("x".repeat(Integer.parseInt(size)))));
+        byte[] value = Bytes.toBytes("x".repeat(Integer.parseInt(size)));
+        try (Table handle = connection.getTable(name(table))) {
+            for (int i = 0, end = Integer.parseInt(columns); i < end;) {
+                Put put = new Put(Bytes.toBytes(row));
+                for (int bytes = 0; i < end && bytes < 1 << 20; bytes += 50 + value.length)
+                    put.addColumn(Bytes.toBytes("f"), Bytes.toBytes("q" + i++), value);
+                handle.put(put);
             }
         }
     }

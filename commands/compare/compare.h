@@ -1,0 +1,5 @@
+#pragma once
+
+#include "commands/command.h"
+
+extern const Command compare_commands[];
