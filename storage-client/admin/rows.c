@@ -128,9 +128,11 @@ json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count)
     return list;
 }
 
-/* The server's own message spells out the whole schema. */
+/* For an unknown family, the server's own message spells out the whole schema. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error)
 {
+    if (json_object_get(input, "filter") && strstr((*error)->message, " near index "))
+        return fail_null(error, ERROR_USAGE, "Java refuses a regular expression in the filter: %s", (*error)->message);
     g_autoptr(GError) ignored = NULL;
     json_auto_t *schema = strstr((*error)->message, "Column family") ? handle_get_schema(hbase, input, &ignored) : NULL;
     if (!schema || !error_is(*error, ERROR_NOT_FOUND))

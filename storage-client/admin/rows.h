@@ -25,5 +25,5 @@ Bytes rows_own_long(gint64 number);
 
 json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count);
 
-/* Puts an error about an unknown family into the stock shell's words. Returns NULL. */
+/* Rewords a server's error about an unknown family or a bad pattern. Returns NULL. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error);
