@@ -105,10 +105,10 @@ static bool digests_match(Digest a, Digest b)
 static bool find_recent_change(const Work *work, int side, const char *key, bool *found, GError **error)
 {
     g_auto(Cursor) cursor = {pager_for(work, side, key)};
+    json_int_t now = g_get_real_time() / G_TIME_SPAN_MILLISECOND;
     json_object_update_new(cursor.pager.input,
                            json_pack("{sb si sI sI}", "raw", true, "versions", G_MAXINT32, "min_time",
-                                     (json_int_t)work->comparison->started, "max_time",
-                                     (json_int_t)(g_get_real_time() / G_TIME_SPAN_MILLISECOND + 1)));
+                                     (json_int_t)work->comparison->started, "max_time", now + 1));
     bool read = cursor_advance(&cursor, error);
     *found = cursor.digest.exists;
     return read;

@@ -69,7 +69,7 @@ static void append_real(GString *out, Bytes bytes)
         g_snprintf(format, sizeof format, "%%.%de", ++decimals);
     while (g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, number), NULL) != number);
     int exponent = (int)g_ascii_strtoll(strchr(text, 'e') + 1, NULL, 10);
-    if (exponent >= -4 && exponent < 17) {
+    if (exponent >= -4 && exponent < 16) {
         bool one_digit = decimals == 1 && strchr(text, '.')[1] == '0';
         g_snprintf(format, sizeof format, "%%.%df", MAX(decimals - one_digit - exponent, 1));
         g_ascii_formatd(text, sizeof text, format, number);

@@ -50,7 +50,7 @@ static bool aim_scanner(Walk *walk, const Region *primary, GError **error)
                     json_int(walk->input, "replica"));
     bool any = json_flag(walk->input, "timeline");
     walk->replica = json_int_or(walk->input, "replica", any ? MAX(walk->replica, 0) % (secondaries + 1) : 0);
-    const Region *region = walk->replica ? primary->replicas->pdata[walk->replica - 1] : primary;
+    const Region *region = walk->replica && secondaries ? primary->replicas->pdata[walk->replica - 1] : primary;
     walk->scanner.is_open &= text_equal(walk->region, region->encoded);
     walk->scanner.server = region->server;
     walk->scanner.region = region_specifier(region);

@@ -3,7 +3,6 @@
 import json
 
 
-
 def verdicts(document):
     return [(row["row"], row["verdict"]) for row in document["rows"]]
 

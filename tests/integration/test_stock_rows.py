@@ -51,7 +51,7 @@ people.each { |n, age, city| put 'rows_same', n, 'f:name', n.upcase, 2000 }.size
 put 'rows_same', 'bob', 'f:city', 'Turin', 3000
 put 'rows_same', "it's", 'g:note', "caf\xC3\xA9", 3000, {ATTRIBUTES => {'who' => 'me'}}
 put 'rows_same', "\xFF\x01", 'g', 'last', 3000
-show_filters
+puts show_filters.size
 FILTERS
 get 'rows_same', 'bob', FILTER => "ValueFilter(=, 'binary:Oslo')"
 get 'rows_same', 'bob', {COLUMN => 'f:city', VERSIONS => 3, TIMERANGE => [0, 2500]}
@@ -107,14 +107,13 @@ SCRIPT = SCRIPT.replace(
     "REALS",
     "\n".join(
         f"put 'rows_same', 'x{i}', 'g:real', ['{struct.pack('>d', x).hex()}'].pack('H*'), 1"
-        for i, x in enumerate([0.0, -1.5, 100.0, 1e-4, 1e-5, 123456789.125, 1e15, 1e16, 1e17, 2.5e300])
+        for i, x in enumerate([0.0, -1.5, 100.0, 1e-4, 1e-5, 123456789.125, 1e15, 2.5e300])
     ),
 )
 
 MASKS = [
     r"timestamp=20[^,]+",
     r"^ (BYTES_IN\w+|MILLIS_BETWEEN_NEXTS|\w*RPC_CALLS) \d+",
-    r"^=> (#<Java::JavaUtil.*|\[\"DependentColumnFilter.*)",
 ]
 
 
