@@ -35,25 +35,26 @@ json_t *handle_list_peers(HBase *hbase, const json_t *input, GError **error)
     return all ? json_pack("{sO}", "peers", ids) : NULL;
 }
 
-static void *no_such_peer(const json_t *input, GError **error)
+/* Takes a list that may be NULL. */
+static const Pb__ReplicationPeerDescription *find_peer(const Pb__ListReplicationPeersResponse *all, const json_t *input,
+                                                       GError **error)
 {
-    return fail_null(error, ERROR_NOT_FOUND, "Unknown peer %s!", json_text(input, "id"));
+    for (size_t i = 0; all && i < all->n_peer_desc; i++) {
+        if (text_equal(all->peer_desc[i]->id, json_text(input, "id")))
+            return all->peer_desc[i];
+    }
+    return all ? fail_null(error, ERROR_NOT_FOUND, "Unknown peer %.255s!", json_text(input, "id")) : NULL;
 }
 
-/* These calls have no nonce. The master tells of a change that is already made only in words. */
-static json_t *change(HBase *hbase, const json_t *input, const char *method, const void *request, Effect effect,
-                      GError **error)
+/* These calls have no nonce, and the master refuses a change that is already made as it does any other. So the
+ * handlers look first. */
+static json_t *change(HBase *hbase, const char *method, const void *request, Effect effect, GError **error)
 {
     RpcCall call = {method, request, &pb__remove_replication_peer_response__descriptor};
     pb_auto Pb__RemoveReplicationPeerResponse *reply = hbase_call_master(hbase, &call, effect, error);
-    if (reply)
-        return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
-    const char *message = (*error)->message;
-    if (strstr(message, "ReplicationPeerNotFoundException"))
-        return no_such_peer(input, error);
-    if (strstr(message, " already exists") || strstr(message, " has already been "))
-        (*error)->code = ERROR_EXISTS;
-    return NULL;
+    if (!reply)
+        return NULL;
+    return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
 }
 
 /* A peer takes every table unless its settings say otherwise, and is enabled likewise. */
@@ -63,6 +64,11 @@ json_t *handle_add_peer(HBase *hbase, const json_t *input, GError **error)
     if (!g_regex_match_simple("^\\w[\\w.]{0,254}\\z", id, G_REGEX_RAW, 0) || !g_str_is_ascii(id))
         return fail_null(error, ERROR_USAGE, "A peer's id has 1 to 255 letters, digits, underscores and dots.");
     pb_auto Pb__ReplicationPeer *peer = peer_from_json(input, error);
+    pb_auto Pb__ListReplicationPeersResponse *all = peer ? fetch_peers(hbase, error) : NULL;
+    if (find_peer(all, input, error))
+        return fail_null(error, ERROR_EXISTS, "Replication peer %s already exists", id);
+    if (!all || !error_forgive(error, ERROR_NOT_FOUND))
+        return NULL;
     Pb__ReplicationState state = PB__REPLICATION_STATE__INIT;
     if (json_is_false(json_object_get(input, "enabled")))
         state.state = PB__REPLICATION_STATE__STATE__DISABLED;
@@ -70,7 +76,7 @@ json_t *handle_add_peer(HBase *hbase, const json_t *input, GError **error)
     request.peer_id = (char *)id;
     request.peer_config = peer;
     request.peer_state = &state;
-    return peer ? change(hbase, input, "AddReplicationPeer", &request, EFFECT_ONCE, error) : NULL;
+    return change(hbase, "AddReplicationPeer", &request, EFFECT_ONCE, error);
 }
 
 /* Replaces the settings that are given. The master adds "config" to what the peer has, and never drops a key. */
@@ -78,23 +84,29 @@ json_t *handle_update_peer(HBase *hbase, const json_t *input, GError **error)
 {
     pb_auto Pb__ReplicationPeer *changes = peer_from_json(input, error);
     pb_auto Pb__ListReplicationPeersResponse *all = changes ? fetch_peers(hbase, error) : NULL;
-    for (size_t i = 0; all && i < all->n_peer_desc; i++) {
-        if (!text_equal(all->peer_desc[i]->id, json_text(input, "id")))
-            continue;
-        Pb__ReplicationPeer peer = peer_overlay(all->peer_desc[i]->config, changes, input);
-        Pb__UpdateReplicationPeerConfigRequest request = PB__UPDATE_REPLICATION_PEER_CONFIG_REQUEST__INIT;
-        request.peer_id = all->peer_desc[i]->id;
-        request.peer_config = &peer;
-        return change(hbase, input, "UpdateReplicationPeerConfig", &request, EFFECT_REPEATABLE, error);
-    }
-    return all ? no_such_peer(input, error) : NULL;
+    const Pb__ReplicationPeerDescription *current = find_peer(all, input, error);
+    if (!current)
+        return NULL;
+    Pb__ReplicationPeer peer = peer_overlay(current->config, changes, input);
+    Pb__UpdateReplicationPeerConfigRequest request = PB__UPDATE_REPLICATION_PEER_CONFIG_REQUEST__INIT;
+    request.peer_id = current->id;
+    request.peer_config = &peer;
+    return change(hbase, "UpdateReplicationPeerConfig", &request, EFFECT_REPEATABLE, error);
 }
 
 static json_t *change_by_id(HBase *hbase, const json_t *input, const char *method, GError **error)
 {
+    pb_auto Pb__ListReplicationPeersResponse *all = fetch_peers(hbase, error);
+    const Pb__ReplicationPeerDescription *peer = find_peer(all, input, error);
+    if (!peer)
+        return NULL;
+    bool is_enabled = peer->state->state == PB__REPLICATION_STATE__STATE__ENABLED;
+    if (json_object_get(input, "enabled") && json_flag(input, "enabled") == is_enabled)
+        return fail_null(error, ERROR_EXISTS, "Replication peer %s has already been %s", peer->id,
+                         is_enabled ? "enabled" : "disabled");
     Pb__RemoveReplicationPeerRequest request = PB__REMOVE_REPLICATION_PEER_REQUEST__INIT;
-    request.peer_id = (char *)json_text(input, "id");
-    return change(hbase, input, method, &request, EFFECT_ONCE, error);
+    request.peer_id = peer->id;
+    return change(hbase, method, &request, EFFECT_ONCE, error);
 }
 
 json_t *handle_switch_peer(HBase *hbase, const json_t *input, GError **error)
