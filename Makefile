@@ -25,14 +25,15 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fra
 MAKE_CHECKED := $(MAKE) -s -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g -Werror $(SANITIZE)'
 REQUIRE := tests/tools/require
 
-SOURCES := $(sort $(shell find shell commands replication storage-client -name '*.c'))
+RUBY_COMPILER := shell/ruby/library/compile.c
+SOURCES := $(filter-out $(RUBY_COMPILER),$(sort $(shell find shell commands replication storage-client -name '*.c')))
 HEADERS := $(sort $(shell find shell commands replication storage-client tests -name '*.h' -o -name '*.def'))
 PROTOS := $(sort $(shell find storage-client -name '*.proto'))
 UNIT_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
 GENERATED := $(PROTOS:storage-client/%.proto=$(BUILD)/gen/%.pb-c.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:.c=.o)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:.c=.o) $(BUILD)/gen/ruby_library.o $(BUILD)/gen/ruby_optional.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
-SCRIPTS := .ci/run tests/lab/lab tests/lab/demo $(wildcard tests/lab/*.sh tests/tools/*)
+SCRIPTS := .ci/run tests/lab/lab tests/lab/demo shell/completion/hbsh.bash $(wildcard tests/lab/*.sh tests/tools/*)
 
 .PHONY: all program install test test-unit test-integration demo sandbox bench lint format tidy clean
 .SECONDARY: $(GENERATED)
@@ -67,12 +68,23 @@ $(BUILD)/gen/%.pb-c.c: storage-client/%.proto
 	@mkdir -p $(BUILD)/gen
 	@protoc-c -Istorage-client --c_out=$(BUILD)/gen $<
 
+$(BUILD)/compile-ruby: $(RUBY_COMPILER)
+	@mkdir -p $(BUILD)/gen
+	@$(CC) $(CPPFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ $< -lmruby -lm
+
+$(BUILD)/gen/ruby_library.c: $(sort $(wildcard shell/ruby/library/*.rb))
+$(BUILD)/gen/ruby_optional.c: $(sort $(wildcard shell/ruby/library/optional/*.rb))
+$(BUILD)/gen/ruby_library.c $(BUILD)/gen/ruby_optional.c: $(BUILD)/compile-ruby
+	@$(BUILD)/compile-ruby $(basename $(@F)) $(filter %.rb,$^) >$@
+
 -include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
 
 install: all
 	install -D -m 755 $(BUILD)/hbsh '$(DESTDIR)$(PREFIX)/bin/hbsh'
 	install -D -m 644 $(BUILD)/hbsh.1 '$(DESTDIR)$(PREFIX)/share/man/man1/hbsh.1'
 	install -D -m 644 man/hbsh.conf.5 '$(DESTDIR)$(PREFIX)/share/man/man5/hbsh.conf.5'
+	install -D -m 644 shell/completion/hbsh.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/hbsh'
+	install -D -m 644 shell/completion/hbsh.zsh '$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_hbsh'
 
 test:
 	@$(REQUIRE) build lab test
@@ -104,7 +116,7 @@ bench:
 
 lint:
 	@$(REQUIRE) build unit lint
-	@clang-format --dry-run -Werror $(SOURCES) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format --dry-run -Werror $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
 	tests/tools/check-layers
 	shellcheck -x $(SCRIPTS)
 	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
@@ -120,7 +132,7 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 
 format:
 	@$(REQUIRE) lint
-	@clang-format -i $(SOURCES) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format -i $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:

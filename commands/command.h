@@ -47,6 +47,7 @@ typedef struct {
     const char *heading;
     void (*render_item)(GString *out, const json_t *args, const json_t *item);
     const char *items_key;
+    bool is_slow; /* its items come seldom, so none may wait in a buffer */
 
     bool destroys;         /* a protected cluster asks for its name first */
     bool asks;             /* the handler shows what it would replace, and asks */
@@ -57,6 +58,7 @@ typedef struct {
 typedef struct {
     const char *name;
     const Command *const *tables; /* ends in NULL, and each table in {0} */
+    bool is_stock;                /* a script's own method does not replace these */
 } CommandGroup;
 
 extern const CommandGroup command_groups[]; /* ends in {0} */

@@ -1,44 +1,47 @@
 /* The groups: the stock shell's, in its order, and then hbsh's own. */
 #include "commands/command.h"
 
-extern const Command *const general_tables[],
-    *const ddl_tables[], *const namespace_tables[],
-                             *const dml_tables[],
-                                 *const tool_tables[],
-                                     *const replication_tables[],
-                                         *const snapshot_tables[],
-                                             *const configuration_tables[],
-                                                 *const quota_tables[],
-                                                     *const security_tables[],
-                                                         *const procedure_tables[],
-                                                             *const visibility_tables[],
-                                                                 *const rsgroup_tables[],
-                                                                     *const copying_tables[],
-                                                                         *const restoring_tables[],
-                                                                             *const job_tables[],
-                                                                                 *const maintenance_tables[],
-                                                                                     *const policy_tables[],
-                                                                                         *const health_tables[];
+extern const Command *const general_tables[];
+extern const Command *const ddl_tables[];
+extern const Command *const namespace_tables[];
+extern const Command *const dml_tables[];
+extern const Command *const tool_tables[];
+extern const Command *const replication_tables[];
+extern const Command *const snapshot_tables[];
+extern const Command *const configuration_tables[];
+extern const Command *const quota_tables[];
+extern const Command *const security_tables[];
+extern const Command *const procedure_tables[];
+extern const Command *const visibility_tables[];
+extern const Command *const rsgroup_tables[];
+extern const Command *const copying_tables[];
+extern const Command *const restoring_tables[];
+extern const Command *const job_tables[];
+extern const Command *const maintenance_tables[];
+extern const Command *const policy_tables[];
+extern const Command *const health_tables[];
+extern const Command *const prompt_tables[];
 
 const CommandGroup command_groups[] = {
-    {"general", general_tables},
-    {"ddl", ddl_tables},
-    {"namespace", namespace_tables},
-    {"dml", dml_tables},
-    {"tools", tool_tables},
-    {"replication", replication_tables},
-    {"snapshots", snapshot_tables},
-    {"configuration", configuration_tables},
-    {"quotas", quota_tables},
-    {"security", security_tables},
-    {"procedures", procedure_tables},
-    {"visibility labels", visibility_tables},
-    {"rsgroup", rsgroup_tables},
+    {"general", general_tables, true},
+    {"ddl", ddl_tables, true},
+    {"namespace", namespace_tables, true},
+    {"dml", dml_tables, true},
+    {"tools", tool_tables, true},
+    {"replication", replication_tables, true},
+    {"snapshots", snapshot_tables, true},
+    {"configuration", configuration_tables, true},
+    {"quotas", quota_tables, true},
+    {"security", security_tables, true},
+    {"procedures", procedure_tables, true},
+    {"visibility labels", visibility_tables, true},
+    {"rsgroup", rsgroup_tables, true},
     {"copying", copying_tables},
     {"restoring", restoring_tables},
     {"job_control", job_tables},
     {"maintenance", maintenance_tables},
     {"scheduling", policy_tables},
     {"health", health_tables},
+    {"prompt", prompt_tables},
     {0},
 };

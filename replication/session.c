@@ -1,7 +1,49 @@
 #include "replication/session.h"
 
 #include "base/text.h"
+#include "hbase/cluster_key.h"
 #include "replication/location.h"
+
+static Cluster *open_cluster(Session *session, json_t *settings)
+{
+    Cluster *cluster = g_hash_table_lookup(session->clusters, json_text(settings, "name"));
+    if (!cluster) {
+        cluster = cluster_new(session->config, settings);
+        cluster_set_plan(cluster, session->plan);
+        g_hash_table_insert(session->clusters, g_strdup(cluster_name(cluster)), cluster);
+    }
+    return cluster;
+}
+
+/* Settings that say where HBase is make another cluster of it, which must not pass under the old name. The others tune
+ * the Java client. */
+static bool override_site(json_t *settings, json_t *overrides, GError **error)
+{
+    g_autoptr(Site) site = site_load(json_text(settings, "conf"), error);
+    if (!site)
+        return false;
+    g_autofree char *before = cluster_key_of_site(site);
+    const char *key;
+    json_t *value;
+    json_object_foreach (overrides, key, value) {
+        if (g_regex_match_simple("^(hbase\\.(masters|master\\.hostname|rootdir)|fs\\.default.*)$", key, G_REGEX_RAW, 0))
+            return fail(error, ERROR_USAGE, "hbsh cannot apply -D%s. Put that setting in the site files.", key);
+        site_set(site, key, json_string_value(value));
+    }
+    g_autofree char *after = cluster_key_of_site(site);
+    bool is_moved = !text_equal(before, after);
+    if (json_text(settings, "rest") && (is_moved || json_text(overrides, "hbase.zookeeper.quorum")))
+        return fail(error, ERROR_USAGE, "-D cannot move cluster %s, which is reached through REST.",
+                    json_text(settings, "name"));
+    if (is_moved) {
+        json_object_set_new(settings, "name", json_valid_string(after));
+        json_object_set_new(settings, "cluster_key", json_valid_string(after));
+        /* The site files' masters and root are the other cluster's. */
+        json_object_del(settings, "conf");
+        json_object_del(settings, "root");
+    }
+    return true;
+}
 
 Session *session_new(const SessionOptions *options, Console *console, GError **error)
 {
@@ -14,8 +56,11 @@ Session *session_new(const SessionOptions *options, Console *console, GError **e
         .clusters = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)cluster_free),
         .locations = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)location_free),
     };
-    session->cluster = session->config ? session_find_cluster(session, options->cluster, error) : NULL;
-    return session->cluster ? g_steal_pointer(&session) : NULL;
+    json_auto_t *settings = session->config ? config_resolve_cluster(session->config, options->cluster, error) : NULL;
+    if (!settings || (options->site && !override_site(settings, options->site, error)))
+        return NULL;
+    session->cluster = open_cluster(session, settings);
+    return g_steal_pointer(&session);
 }
 
 void session_free(Session *session)
@@ -34,15 +79,15 @@ Cluster *session_cluster(const Session *session)
 
 Cluster *session_find_cluster(Session *session, const char *name, GError **error)
 {
-    json_auto_t *settings = config_resolve_cluster(session->config, name, error);
-    if (!settings)
-        return NULL;
-    Cluster *cluster = g_hash_table_lookup(session->clusters, json_text(settings, "name"));
-    if (!cluster) {
-        cluster = cluster_new(session->config, settings);
-        cluster_set_plan(cluster, session->plan);
-        g_hash_table_insert(session->clusters, g_strdup(cluster_name(cluster)), cluster);
-    }
+    Cluster *known = name ? g_hash_table_lookup(session->clusters, name) : NULL;
+    json_auto_t *settings = known ? NULL : config_resolve_cluster(session->config, name, error);
+    return settings ? open_cluster(session, settings) : known;
+}
+
+bool session_use(Session *session, const char *name, GError **error)
+{
+    Cluster *cluster = session_find_cluster(session, name, error);
+    session->cluster = cluster ? cluster : session->cluster;
     return cluster;
 }
 

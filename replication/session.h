@@ -39,6 +39,7 @@ typedef struct {
 typedef struct {
     const char *config_file, *cluster; /* NULL for the defaults */
     bool assume_yes, dry_run;
+    json_t *site; /* optional: settings that override the cluster's site files */
 } SessionOptions;
 
 Session *session_new(const SessionOptions *options, Console *console, GError **error);
@@ -48,6 +49,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Session, session_free)
 Cluster *session_cluster(const Session *session);
 /* Takes a name, directory or URL. The session owns the cluster. */
 Cluster *session_find_cluster(Session *session, const char *name, GError **error);
+/* Makes that cluster the current one. */
+bool session_use(Session *session, const char *name, GError **error);
 
 void session_notice(const Session *session, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* Adds a sentence to a dry run's plan. */

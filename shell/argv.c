@@ -7,12 +7,14 @@ const char argv_usage[] = "Usage: hbsh [OPTION...]                       a promp
                           "       hbsh [OPTION...] FILE [ARG...]         a script\n"
                           "       hbsh [OPTION...] -e CODE [ARG...]      a script\n"
                           "       hbsh [OPTION...] COMMAND ARG... [--option VALUE]...\n"
+                          "       hbsh [OPTION...] shell [-n] [-D KEY=VALUE]... [FILE [ARG...]]\n"
                           "       hbsh [OPTION...] serve --token-file FILE [--listen HOST:PORT]\n"
                           "\n"
                           "  -C, --cluster CLUSTER  a name from hbsh.conf, a directory of site files, or a URL\n"
-                          "      --config FILE      the hbsh.conf to read\n"
+                          "      --config FILE      the hbsh.conf to read, or a directory of site files\n"
+                          "  -D KEY=VALUE           give ZooKeeper's quorum, port or parent, as to hbase shell\n"
                           "      --json             print each result as one line of JSON\n"
-                          "      --yes              replace things without asking\n"
+                          "      --yes              answer yes to every question\n"
                           "      --dry-run          print what would change, and change nothing\n"
                           "  -n, --noninteractive   stop a script at every error\n"
                           "      --keep-going       go on after every error, and exit with 1\n"
@@ -20,14 +22,41 @@ const char argv_usage[] = "Usage: hbsh [OPTION...]                       a promp
                           "\n"
                           "List the commands with: hbsh help\n";
 
-static const Param global_options[] = {
-    {"cluster", PARAM_STRING}, {"config", PARAM_STRING},       {"json", PARAM_BOOL},       {"yes", PARAM_BOOL},
-    {"dry_run", PARAM_BOOL},   {"noninteractive", PARAM_BOOL}, {"keep_going", PARAM_BOOL}, {"help", PARAM_BOOL},
-    {"version", PARAM_BOOL},   {"man_commands", PARAM_BOOL},   {"eval", PARAM_STRING},     {0},
+const Param argv_options[] = {
+    {"cluster", PARAM_STRING, "The cluster to work on", COMPLETE_CLUSTER},
+    {"config", PARAM_STRING, "The hbsh.conf to read"},
+    {"json", PARAM_BOOL, "Print each result as one line of JSON"},
+    {"yes", PARAM_BOOL, "Answer yes to every question"},
+    {"dry_run", PARAM_BOOL, "Print what would change"},
+    {"noninteractive", PARAM_BOOL, "Stop a script at every error"},
+    {"keep_going", PARAM_BOOL, "Go on after every error"},
+    {"eval", PARAM_STRING, "Run this Ruby"},
+    {"help", PARAM_BOOL, "Show the usage"},
+    {"version", PARAM_BOOL, "Show the version"},
+    {"man_commands", PARAM_BOOL},
+    {"complete", PARAM_STRING},
+    {0},
 };
 
-static const char *const short_options[][2] = {
-    {"-C", "--cluster"}, {"-e", "--eval"}, {"-h", "--help"}, {"-n", "--noninteractive"}};
+/* The stock launcher's flags that have nothing to act on. */
+static const char *const idle_flags[] = {"-d", "--debug", "-r", "--return-values", "--top-level-defs", NULL};
+
+const char *argv_long_form(const char *word)
+{
+    static const char *const forms[][2] = {
+        {"-C", "--cluster"}, {"-e", "--eval"}, {"-h", "--help"}, {"-n", "--noninteractive"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        word = text_equal(word, forms[i][0]) ? forms[i][1] : word;
+    return word;
+}
+
+void argv_set_config(SessionOptions *session, const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+        session->config_file = path;
+    else if (!session->cluster)
+        session->cluster = path;
+}
 
 typedef struct {
     Invocation *invocation;
@@ -41,6 +70,7 @@ void invocation_clear(Invocation *invocation)
     if (invocation->code)
         g_string_free(invocation->code, TRUE);
     json_decref(invocation->typed);
+    json_decref(invocation->session.site);
 }
 
 static void set_global(Parser *parser, const char *name, const char *value, bool on)
@@ -62,13 +92,15 @@ static void set_global(Parser *parser, const char *name, const char *value, bool
     if (text_equal(name, "cluster"))
         to->session.cluster = value;
     else if (text_equal(name, "config"))
-        to->session.config_file = value;
+        argv_set_config(&to->session, value);
     else if (text_equal(name, "eval"))
         g_string_append_printf(to->code = to->code ? to->code : g_string_new(NULL), "%s\n", value);
     else if (text_equal(name, "version"))
         to->action = ACTION_VERSION;
     else if (text_equal(name, "man_commands"))
         to->action = ACTION_MAN_COMMANDS;
+    else if (text_equal(name, "complete"))
+        to->line = value;
 }
 
 /* A hash is KEY=VALUE or JSON, and a list is A,B or JSON. */
@@ -119,7 +151,7 @@ static bool reject_flag(const Parser *parser, const char *name, GError **error)
     const Command *command = parser->invocation->command;
     for (const Param *const *group = command ? command->options : NULL; group && *group; group++)
         g_ptr_array_add(groups, (void *)*group);
-    g_ptr_array_add(groups, (void *)global_options);
+    g_ptr_array_add(groups, (void *)argv_options);
     g_ptr_array_add(groups, NULL);
     return option_reject((const Param *const *)groups->pdata, name, true, error);
 }
@@ -130,7 +162,7 @@ static bool parse_flag(Parser *parser, const char *flag, GError **error)
     const Command *command = parser->invocation->command;
     g_autofree char *name = g_strndup(flag, strcspn(flag, "="));
     const Param *own = command ? option_find(command->options, name) : NULL;
-    const Param *option = own ? own : param_find(global_options, name);
+    const Param *option = own ? own : param_find(argv_options, name);
     if (!option)
         return reject_flag(parser, name, error);
     const char *value = strchr(flag, '=') ? strchr(flag, '=') + 1 : NULL;
@@ -161,6 +193,17 @@ static bool skip_java_setting(Parser *parser, const char *setting, GError **erro
                 (int)strcspn(setting, "="), setting);
 }
 
+static bool override_setting(Parser *parser, const char *setting, GError **error)
+{
+    if (!*setting && *parser->next)
+        setting = *parser->next++;
+    if (!strchr(setting, '='))
+        return fail(error, ERROR_USAGE, "-D takes KEY=VALUE.");
+    json_t **site = &parser->invocation->session.site;
+    json_t *pair = parse_value(&(Param){.type = PARAM_MAP}, setting, error);
+    return pair && json_object_update_new(*site = *site ? *site : json_object(), pair) == 0;
+}
+
 static bool add_argument(const Parser *parser, const char *text, GError **error)
 {
     json_t *typed = parser->invocation->typed;
@@ -181,12 +224,16 @@ static bool add_argument(const Parser *parser, const char *text, GError **error)
 static bool choose_action(Parser *parser, const char *word, GError **error)
 {
     Invocation *invocation = parser->invocation;
-    invocation->command = text_equal(word, serve_command.name) ? &serve_command : command_find(word);
+    if (!invocation->code && !invocation->is_launcher) {
+        invocation->is_launcher = text_equal(word, "shell");
+        invocation->command = text_equal(word, serve_command.name) ? &serve_command : command_find(word);
+        if (invocation->is_launcher)
+            return true;
+    }
     if (invocation->code) {
-        invocation->command = NULL;
         invocation->script_args = parser->next - 1;
     } else if (!invocation->command) {
-        if (!strpbrk(word, "/.") && !g_file_test(word, G_FILE_TEST_EXISTS)) {
+        if (!invocation->is_launcher && !strpbrk(word, "/.") && !g_file_test(word, G_FILE_TEST_EXISTS)) {
             command_reject(word, error);
             return false;
         }
@@ -204,8 +251,11 @@ static bool parse_word(Parser *parser, const char *word, GError **error)
         return command ? add_argument(parser, word, error) : choose_action(parser, word, error);
     if (text_equal(word, "--"))
         return parser->options_ended = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(short_options); i++)
-        word = text_equal(word, short_options[i][0]) ? short_options[i][1] : word;
+    if (!command && g_strv_contains(idle_flags, word))
+        return true;
+    if (!command && word[1] == 'D')
+        return override_setting(parser, word + 2, error);
+    word = argv_long_form(word);
     if (word[1] == '-')
         return parse_flag(parser, word + 2, error);
     if (!command || !command->takes_java_flags)
@@ -235,6 +285,8 @@ bool argv_parse(char *const *argv, Invocation *invocation, GError **error)
         invocation->command = command_find("help");
     } else if (parser.wants_help) {
         invocation->action = ACTION_USAGE;
+    } else if (invocation->line) {
+        invocation->action = ACTION_COMPLETE;
     }
     if (invocation->action == ACTION_STDIN && invocation->command)
         invocation->action = ACTION_COMMAND;

@@ -1,6 +1,7 @@
 #include "shell/complete.h"
 
 #include "base/text.h"
+#include "shell/terminal.h"
 
 /* Where in a call the cursor is. */
 typedef struct {
@@ -86,7 +87,7 @@ static json_t *command_names(void)
 }
 
 /* Names, or objects with a "name". */
-static json_t *live_names(Session *session, const Place *place, Completion kind)
+static json_t *live_names(Session *session, const char *table, Completion kind)
 {
     const char *name;
     json_t *section;
@@ -102,7 +103,7 @@ static json_t *live_names(Session *session, const Place *place, Completion kind)
         return fetch(session, ADMIN_LIST_SNAPSHOTS, NULL, "snapshots");
     case COMPLETE_FAMILY:
     case COMPLETE_COLUMN:
-        return fetch(session, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", place->table->str), "families");
+        return fetch(session, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), "families");
     case COMPLETE_CLUSTER:
         clusters = json_array();
         json_object_foreach (config_sections(session->config, "cluster"), name, section)
@@ -117,24 +118,31 @@ static void offer(GPtrArray *words, const char *typed, const char *before, const
 {
     g_autofree char *word = g_strconcat(before, text, after, NULL);
     if (g_str_has_prefix(word, typed) || g_str_has_prefix(text, typed))
-        g_ptr_array_add(words, g_steal_pointer(&word));
+        g_ptr_array_add(words, terminal_paint(stdout, NULL, word));
+}
+
+json_t *complete_values(Session *session, const Param *param, const char *table)
+{
+    json_t *values = json_array();
+    const char *fixed = param->type == PARAM_BOOL ? "true|false" : param->choices;
+    g_auto(GStrv) choices = g_strsplit(fixed ? fixed : "", "|", -1);
+    for (char **choice = choices; *choice; choice++)
+        json_array_append_new(values, json_string(*choice));
+    json_auto_t *names = live_names(session, table, param->complete);
+    json_each (item, names) {
+        const char *name = json_is_string(item) ? json_string_value(item) : json_text(item, "name");
+        if (name)
+            json_array_append_new(values, json_sprintf("%s%s", name, param->complete == COMPLETE_COLUMN ? ":" : ""));
+    }
+    return values;
 }
 
 static void offer_values(GPtrArray *words, Session *session, const Place *place, const Param *param, const char *typed)
 {
-    if (param->type == PARAM_BOOL) {
-        offer(words, typed, "", "true", "");
-        offer(words, typed, "", "false", "");
-    }
-    const char *quote = place->in_string ? "" : "'";
-    g_auto(GStrv) choices = g_strsplit(param->choices ? param->choices : "", "|", -1);
-    for (char **choice = choices; *choice; choice++)
-        offer(words, typed, quote, *choice, quote);
-    json_auto_t *names = live_names(session, place, param->complete);
-    json_each (item, names) {
-        const char *name = json_is_string(item) ? json_string_value(item) : json_text(item, "name");
-        offer(words, typed, quote, name ? name : "", param->complete == COMPLETE_COLUMN ? ":" : quote);
-    }
+    const char *quote = place->in_string || param->type == PARAM_BOOL ? "" : "'";
+    json_auto_t *values = complete_values(session, param, place->table->str);
+    json_each (value, values)
+        offer(words, typed, quote, json_string_value(value), param->complete == COMPLETE_COLUMN ? "" : quote);
 }
 
 static void offer_options(GPtrArray *words, const Command *command, const char *typed)
@@ -148,10 +156,10 @@ static void offer_options(GPtrArray *words, const Command *command, const char *
     }
 }
 
-static const Param *argument_at(const Place *place)
+const Param *complete_argument(const Command *command, size_t index)
 {
-    const Param *param = place->command->params;
-    for (size_t i = 0; param && param->name && i < place->argument; i++)
+    const Param *param = command->params;
+    for (size_t i = 0; param && param->name && i < index; i++)
         param += param[1].name || !(param->list || param->type == PARAM_SPECS);
     return param && param->name ? param : NULL;
 }
@@ -167,7 +175,8 @@ GPtrArray *complete_word(Session *session, const char *before, const char *word)
             offer(words, word, "", json_string_value(name), "");
         return words;
     }
-    const Param *param = place.key->len ? option_find(place.command->options, place.key->str) : argument_at(&place);
+    const Param *param = place.key->len ? option_find(place.command->options, place.key->str)
+                                        : complete_argument(place.command, place.argument);
     bool needs_value = place.key->len || place.in_string || (param && !param->optional && param->type != PARAM_SPECS);
     if (!needs_value)
         offer_options(words, place.command, word);

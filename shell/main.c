@@ -1,4 +1,5 @@
 #include "shell/argv.h"
+#include "shell/complete.h"
 #include "shell/manual.h"
 #include "shell/prompt.h"
 #include "shell/script.h"
@@ -8,16 +9,24 @@
 #include <stdio.h>
 #include <unistd.h>
 
+/* Completion would rather offer nothing than hold up the user's shell. */
+enum { COMPLETION_SECONDS = 5 };
+
 static void run_ruby(Shell *shell, const Invocation *invocation)
 {
     g_autoptr(Ruby) ruby = ruby_new(shell, invocation->script_args);
-    if (invocation->action == ACTION_CODE)
+    if (invocation->action == ACTION_CODE) {
         script_run_text(shell, ruby, "-e", invocation->code->str);
-    else if (invocation->action == ACTION_FILE)
-        script_run_file(shell, ruby, invocation->file);
-    else if (shell->interactive)
+        return;
+    }
+    /* After a file that does not exit, the stock launcher goes on to standard input. */
+    if (invocation->file && (!script_run_file(shell, ruby, invocation->file) || !invocation->is_launcher))
+        return;
+    shell->interactive = !invocation->strict && isatty(STDIN_FILENO);
+    signals_install(shell->interactive);
+    if (shell->interactive)
         prompt_run(shell, ruby);
-    else
+    else if (!invocation->file || !isatty(STDIN_FILENO))
         script_run_stdin(shell, ruby);
 }
 
@@ -29,8 +38,12 @@ static bool run(Shell *shell, const Invocation *invocation, GError **error)
         g_autofree char *text = manual_commands();
         return fputs(text, stdout) >= 0;
     }
-    shell->interactive = invocation->action == ACTION_STDIN && !invocation->strict && isatty(STDIN_FILENO);
-    signals_install(shell->interactive);
+    if (invocation->action == ACTION_COMPLETE) {
+        alarm(COMPLETION_SECONDS);
+        g_autofree char *text = complete_command_line(invocation->line);
+        return fputs(text, stdout) >= 0;
+    }
+    signals_install(false);
     g_autoptr(Session) session = shell->session = session_new(&invocation->session, &shell->console, error);
     if (session && invocation->action == ACTION_COMMAND)
         json_decref(shell_run(shell, invocation->command, invocation->typed, error));

@@ -47,13 +47,23 @@ static void accept_line(char *line)
     current->has_line = true;
 }
 
+/* readline leaves what lies between \1 and \2 out of the prompt's width. A protected cluster is red. */
+static char *prompt_text(const Prompt *prompt)
+{
+    const Cluster *cluster = session_cluster(prompt->session);
+    g_autofree char *base = g_path_get_basename(cluster_name(cluster));
+    g_autofree char *name = terminal_paint(stdout, NULL, text_equal(base, "conf") ? cluster_name(cluster) : base);
+    char mark = prompt->statement->len ? '*' : '>';
+    if (!terminal_has_colour(stdout))
+        return g_strdup_printf("hbsh:%s%c ", name, mark);
+    const char *colour = json_flag(cluster_settings(cluster), "protected") ? COLOUR_RED : COLOUR_GREEN;
+    return g_strdup_printf("\1%s\2hbsh:%s%c \1" COLOUR_END "\2", colour, name, mark);
+}
+
 /* Returns NULL at the end of input, and when interrupted. */
 static char *read_line(Prompt *prompt)
 {
-    g_autofree char *name = g_path_get_basename(cluster_name(session_cluster(prompt->session)));
-    const char *full = cluster_name(session_cluster(prompt->session));
-    g_autofree char *text =
-        g_strdup_printf("hbsh:%s%c ", text_equal(name, "conf") ? full : name, prompt->statement->len ? '*' : '>');
+    g_autofree char *text = prompt_text(prompt);
     prompt->has_line = false;
     signals_set_busy(true);
     rl_callback_handler_install(text, accept_line);
@@ -89,6 +99,7 @@ void prompt_run(Shell *shell, Ruby *ruby)
     g_autoptr(GString) text = g_string_new(NULL);
     Prompt prompt = {shell->session, text};
     current = &prompt;
+    ruby_set_source_name(ruby, NULL);
     set_up_readline();
     printf("hbsh %s. Type help for the commands, and exit to leave.\n", HBSH_VERSION);
     for (RubyOutcome outcome = RUBY_DONE; outcome != RUBY_EXIT && !signals_ask_to_quit();) {

@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "shell/signals.h"
+#include "shell/top.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -10,14 +11,28 @@
 static void print_json(const json_t *value)
 {
     g_autofree char *text = json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(8));
-    fputs(text ? text : "null", stdout);
+    terminal_write(stdout, bytes_of_string(text ? text : "null"));
+}
+
+/* Only a terminal gets anything but the renderer's own text. */
+static void print_styled(Shell *shell, Bytes text, bool more_to_come)
+{
+    if (!terminal_is(stdout)) {
+        terminal_write(stdout, text);
+        return;
+    }
+    g_autoptr(GString) guarded = g_string_new(NULL);
+    g_autoptr(GString) styled = g_string_new(NULL);
+    terminal_guard(guarded, text);
+    style_append(&shell->style, styled, guarded->str, more_to_come);
+    fwrite(styled->str, 1, styled->len, stdout);
 }
 
 static void on_notice(Console *console, const char *text)
 {
     fflush(stdout);
     terminal_end_progress(&((Shell *)console)->progress);
-    terminal_say("", text);
+    terminal_say(NULL, text);
 }
 
 static void on_progress(Console *console, const Progress *progress)
@@ -32,7 +47,8 @@ static char *on_ask(Console *console, const char *question)
 {
     Shell *shell = (Shell *)console;
     FILE *out = shell->json ? stderr : stdout;
-    fprintf(out, *question && !g_str_has_suffix(question, "\n") ? "%s\n" : "%s", question);
+    terminal_write(out, bytes_of_string(question));
+    fputs(*question && !g_str_has_suffix(question, "\n") ? "\n" : "", out);
     fflush(out);
     if (shell->session->assume_yes || shell->session->plan)
         return g_strdup("y");
@@ -72,11 +88,13 @@ static bool on_emit(Console *console, const json_t *item, GError **error)
     if (!shell->json) {
         g_autoptr(GString) text = g_string_new(NULL);
         command->render_item(text, shell->args, item);
-        fwrite(text->str, 1, text->len, stdout);
+        print_styled(shell, bytes_of_buffer(text), true);
     } else if (command->items_key) {
         fputs(shell->items++ ? "," : "", stdout);
         print_json(item);
     }
+    if (command->is_slow)
+        fflush(stdout);
     return check_output(error) && interrupt_check(error);
 }
 
@@ -104,7 +122,7 @@ static void render_plan(GString *out, const json_t *plan)
     }
 }
 
-static void print_text(const Shell *shell, const json_t *result, gint64 started)
+static void print_text(Shell *shell, const json_t *result, gint64 started)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (json_array_size(shell->session->plan) > 0)
@@ -114,7 +132,7 @@ static void print_text(const Shell *shell, const json_t *result, gint64 started)
     if (shell->command != command_find("help") && !shell->command->exit_status)
         g_string_append_printf(text, "Took %.4f seconds\n",
                                (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
-    fwrite(text->str, 1, text->len, stdout);
+    print_styled(shell, bytes_of_buffer(text), false);
 }
 
 /* A streamed document has its items first, and then the members of the result or of the error. */
@@ -125,7 +143,8 @@ static void print_document(const Shell *shell, json_t *document, bool streamed)
     json_object_update(planned, document);
     if (streamed) {
         g_autofree char *members = json_dumps(document, JSON_COMPACT | JSON_EMBED);
-        printf("],%s}", members);
+        g_autofree char *end = g_strconcat(members && *members ? "]," : "]", members ? members : "", "}", NULL);
+        terminal_write(stdout, bytes_of_string(end));
     } else {
         print_json(planned ? planned : document);
     }
@@ -140,14 +159,20 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
     shell->command = command;
     shell->args = args;
     shell->items = 0;
+    if (terminal_is(stdout))
+        shell->style = (Style){terminal_has_colour(stdout), terminal_size(stdout).columns};
     bool streamed = args && shell->json && command->items_key;
     if (streamed)
         printf("{\"%s\":[", command->items_key);
     else if (args && !shell->json && command->heading)
-        fputs(command->heading, stdout);
+        print_styled(shell, bytes_of_string(command->heading), true);
 
     signals_set_busy(true);
-    json_auto_t *result = args ? command_run(command, shell->session, args, error) : NULL;
+    json_auto_t *result = NULL;
+    if (args && !shell->json && top_wants_screen(command, args))
+        result = top_show(shell->session, args, error);
+    else if (args)
+        result = command_run(command, shell->session, args, error);
     signals_set_busy(false);
     json_auto_t *document = result ? json_incref(result) : json_of_error(*error);
     if (shell->json)
@@ -178,7 +203,8 @@ void shell_report(Shell *shell, const Command *command, const GError *error)
     shell->error_is_printed = false;
     fflush(stdout);
     terminal_end_progress(&shell->progress);
-    terminal_say("ERROR: ", error->message);
+    g_autofree char *line = g_strconcat("ERROR: ", error->message, NULL);
+    terminal_say(COLOUR_RED, line);
     if (command && error_is(error, ERROR_USAGE))
         fprintf(stderr, "For usage try 'help \"%s\"'\n", command->name);
 }

@@ -3,6 +3,7 @@
 
 #include "commands/command.h"
 #include "shell/input.h"
+#include "shell/style.h"
 #include "shell/terminal.h"
 
 typedef struct {
@@ -22,6 +23,7 @@ typedef struct {
     const Command *command;
     const json_t *args;
     size_t items;
+    Style style;
     bool error_is_printed; /* as JSON */
 } Shell;
 

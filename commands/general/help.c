@@ -1,31 +1,44 @@
 #include "base/text.h"
 #include "commands/general/general.h"
 
-enum { WIDTH = 100 };
+enum { WIDTH = 79, NAME_WIDTH = 26 };
 
-static void append_wrapped(GString *out, const char *text, int indent)
+/* Goes on from the end of the last line. */
+static void append_wrapped(GString *out, const char *text, size_t indent)
 {
+    const char *line_end = strrchr(out->str, '\n');
+    size_t column = line_end ? strlen(line_end + 1) : out->len;
     g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    size_t column = 0;
     for (char **word = words; *word; word++) {
-        if (column > 0 && column + 1 + strlen(*word) > WIDTH) {
+        if (word == words ? column > 0 && column >= indent : column + 1 + strlen(*word) > WIDTH) {
             g_string_append_c(out, '\n');
             column = 0;
         }
         size_t before = out->len;
-        g_string_append_printf(out, "%*s%s", column ? 1 : indent, "", *word);
+        g_string_append_printf(out, "%*s%s", column < indent || column == 0 ? (int)(indent - column) : 1, "", *word);
         column += out->len - before;
     }
     g_string_append_c(out, '\n');
 }
 
-static void append_group(GString *out, const CommandGroup *group)
+static void append_names(GString *out, const CommandGroup *group)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    g_autoptr(GPtrArray) commands = command_list(group);
+    for (guint i = 0; i < commands->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "", ((const Command *)commands->pdata[i])->name);
+    g_string_append_printf(out, "%s\n", group->name);
+    append_wrapped(out, names->str, 2);
+}
+
+static void append_summaries(GString *out, const CommandGroup *group)
 {
     g_string_append_printf(out, "%s\n", group->name);
     g_autoptr(GPtrArray) commands = command_list(group);
     for (guint i = 0; i < commands->len; i++) {
         const Command *command = commands->pdata[i];
-        g_string_append_printf(out, "  %-18s %s\n", command->name, command->summary);
+        g_string_append_printf(out, "  %s", command->name);
+        append_wrapped(out, command->summary, NAME_WIDTH);
     }
 }
 
@@ -58,11 +71,14 @@ char *help_text(const char *topic, GError **error)
     if (command)
         append_command(out, command);
     for (const CommandGroup *group = command_groups; !command && group->name; group++) {
-        if (!topic || text_equal(topic, group->name))
-            append_group(out, group);
+        if (!topic)
+            append_names(out, group);
+        else if (text_equal(topic, group->name))
+            append_summaries(out, group);
     }
     if (!topic)
-        g_string_append(out, "\nFor more, try: help 'create'. Statements are Ruby. Leave with exit or Ctrl-D.\n");
+        g_string_append(out, "\nTry help 'ddl' for a group, or help 'create' for a command.\nStatements are Ruby. "
+                             "Leave with exit or Ctrl-D.\n");
     if (out->len > 0)
         return g_string_free(g_steal_pointer(&out), FALSE);
     command_reject(topic, error);

@@ -1,42 +1,42 @@
+/* The commands as Ruby methods. */
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "shell/ruby/internal.h"
-#include "shell/signals.h"
 
-/* A table object passes its name to the command of the same name. */
-static const char PRELUDE[] = "class SystemExit < Exception; attr_accessor :status; end\n"
-                              "class Interrupt < Exception; end\n"
-                              "module Hbase\n"
-                              "  class Error < RuntimeError; attr_reader :kind; end\n"
-                              "  class Table\n"
-                              "    attr_reader :name\n"
-                              "    def initialize(shell, name); @shell = shell; @name = name; end\n"
-                              "    def method_missing(command, *args); @shell.__send__(command, @name, *args); end\n"
-                              "    def to_s; \"Hbase::Table - #{@name}\"; end\n"
-                              "    alias inspect to_s\n"
-                              "  end\n"
-                              "end\n"
-                              "def exit(status = 0)\n"
-                              "  stop = SystemExit.new('exit')\n"
-                              "  stop.status = {true => 0, false => 1}.fetch(status, status)\n"
-                              "  raise stop\n"
-                              "end\n"
-                              "alias quit exit\n";
+#include <mruby/class.h>
+#include <mruby/irep.h>
+#include <mruby/proc.h>
+
+/* Bytecode that the build makes of library/ and of library/optional/. */
+extern const uint8_t ruby_library[], ruby_optional[];
 
 static struct RClass *hbase_class(mrb_state *mrb, const char *name)
 {
     return mrb_class_get_under(mrb, mrb_module_get(mrb, "Hbase"), name);
 }
 
-/* Takes over the error. A bare rescue does not catch an interrupt. */
-static mrb_noreturn void raise_error(mrb_state *mrb, GError *error)
+static mrb_noreturn void raise_error(mrb_state *mrb, struct RClass *type, GError *error)
 {
-    struct RClass *type =
-        error_is(error, ERROR_INTERRUPTED) ? mrb_class_get(mrb, "Interrupt") : hbase_class(mrb, "Error");
-    mrb_value exception = mrb_exc_new_str(mrb, type, mrb_str_new_cstr(mrb, error->message));
-    mrb_iv_set(mrb, exception, mrb_intern_lit(mrb, "@kind"), mrb_str_new_cstr(mrb, error_traits(error)->name));
+    mrb_value message = mrb_str_new_cstr(mrb, error->message);
+    const char *kind =
+        error->domain == G_REGEX_ERROR || error->domain == G_SPAWN_ERROR ? NULL : error_traits(error)->name;
     g_error_free(error);
+    mrb_value exception = mrb_exc_new_str(mrb, type, message);
+    if (kind)
+        mrb_iv_set(mrb, exception, mrb_intern_lit(mrb, "@kind"), mrb_str_new_cstr(mrb, kind));
     mrb_exc_raise(mrb, exception);
+}
+
+void bindings_raise_as(mrb_state *mrb, const char *class_name, GError *error)
+{
+    raise_error(mrb, mrb_class_get(mrb, class_name), error);
+}
+
+/* A bare rescue does not catch an interrupt. */
+void bindings_raise(mrb_state *mrb, GError *error)
+{
+    bool is_interrupt = error_is(error, ERROR_INTERRUPTED);
+    raise_error(mrb, is_interrupt ? mrb_class_get(mrb, "Interrupt") : hbase_class(mrb, "Error"), error);
 }
 
 bool bindings_take_quiet(mrb_state *mrb, mrb_value value)
@@ -44,10 +44,12 @@ bool bindings_take_quiet(mrb_state *mrb, mrb_value value)
     return mrb_obj_eq(mrb, value, mrb_iv_remove(mrb, mrb_top_self(mrb), mrb_intern_lit(mrb, "quiet")));
 }
 
-static mrb_value result_for_ruby(mrb_state *mrb, const Command *command, const json_t *typed, const json_t *result)
+static mrb_value result_for_ruby(Ruby *ruby, const Command *command, const json_t *typed, const json_t *result)
 {
+    mrb_state *mrb = ruby->mrb;
     if (command->returns == RETURNS_TABLE) {
-        mrb_value parts[] = {mrb_top_self(mrb), values_from_json(mrb, json_array_get(typed, 0))};
+        mrb_value parts[] = {mrb_str_new_cstr(mrb, cluster_name(session_cluster(ruby->shell->session))),
+                             values_from_json(mrb, json_array_get(typed, 0))};
         return mrb_obj_new(mrb, hbase_class(mrb, "Table"), G_N_ELEMENTS(parts), parts);
     }
     json_auto_t *names = command->returns == RETURNS_NAMES ? json_array() : NULL;
@@ -65,7 +67,7 @@ static mrb_value run_command(Ruby *ruby, const Command *command, mrb_value argum
     json_auto_t *typed = interrupt_check(error) ? values_to_json(ruby->mrb, arguments, error) : NULL;
     json_auto_t *result = typed ? shell_run(shell, command, typed, error) : NULL;
     if (result)
-        return result_for_ruby(ruby->mrb, command, typed, result);
+        return result_for_ruby(ruby, command, typed, result);
 
     /* Many scripts disable, drop and create with no check, and rely on the stock shell going on. */
     bool aim_holds = command->aim_holds != ERROR_FAILED && error_is(*error, command->aim_holds) && !shell->strict;
@@ -78,16 +80,47 @@ static mrb_value run_command(Ruby *ruby, const Command *command, mrb_value argum
     return mrb_nil_value();
 }
 
-static mrb_value call_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value arguments_of_call(mrb_state *mrb)
 {
-    const Command *command = command_find(mrb_sym_name(mrb, mrb_get_mid(mrb)));
     const mrb_value *values;
     mrb_int count;
     mrb_get_args(mrb, "*", &values, &count);
+    return mrb_ary_new_from_values(mrb, count, values);
+}
+
+static const Command *called_command(mrb_state *mrb)
+{
+    const char *name = mrb_sym_name(mrb, mrb_get_mid(mrb));
+    const Command *command = command_find(name);
+    if (!command)
+        mrb_raisef(mrb, E_NOMETHOD_ERROR, "a command cannot be called by the alias %s", name);
+    return command;
+}
+
+static mrb_value call_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+{
     GError *error = NULL;
-    mrb_value value = run_command(mrb->ud, command, mrb_ary_new_from_values(mrb, count, values), &error);
+    mrb_value value = run_command(mrb->ud, called_command(mrb), arguments_of_call(mrb), &error);
     if (error)
-        raise_error(mrb, error);
+        bindings_raise(mrb, error);
+    return value;
+}
+
+/* A table object passes its name to the command, on the cluster that it came from. */
+static mrb_value call_for_table(mrb_state *mrb, mrb_value table)
+{
+    const Command *command = called_command(mrb);
+    const char *cluster =
+        mrb_string_cstr(mrb, mrb_obj_as_string(mrb, mrb_iv_get(mrb, table, mrb_intern_lit(mrb, "@cluster"))));
+    mrb_value arguments = arguments_of_call(mrb);
+    mrb_ary_unshift(mrb, arguments, table);
+    Session *session = ((Ruby *)mrb->ud)->shell->session;
+    Cluster *current = session_cluster(session);
+    GError *error = NULL;
+    mrb_value value = session_use(session, cluster, &error) ? run_command(mrb->ud, command, arguments, &error) : table;
+    session->cluster = current;
+    if (error)
+        bindings_raise(mrb, error);
     return value;
 }
 
@@ -99,64 +132,86 @@ static mrb_value no_such_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     mrb_get_args(mrb, "n*", &name, &values, &count);
     GError *error = NULL;
     command_reject(mrb_sym_name(mrb, name), &error);
-    raise_error(mrb, error);
+    bindings_raise_as(mrb, "NoMethodError", error);
 }
 
-static mrb_value find_constant(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value key_named(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
 {
-    mrb_sym name;
-    mrb_get_args(mrb, "n", &name);
+    const char *name;
+    mrb_get_args(mrb, "z", &name);
     GError *error = NULL;
-    const char *value = constants_find(mrb_sym_name(mrb, name), &error);
+    const char *value = constants_find(name, &error);
     if (!value)
-        raise_error(mrb, error);
-    mrb_value text = mrb_obj_freeze(mrb, mrb_str_new_cstr(mrb, value));
-    mrb_const_set(mrb, mrb_obj_value(mrb->object_class), name, text);
-    return text;
+        bindings_raise_as(mrb, "NameError", error);
+    return mrb_obj_freeze(mrb, mrb_str_new_cstr(mrb, value));
 }
 
-static mrb_value sleep_for(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+/* New code would otherwise define its names inside the method that loads it. */
+static mrb_value run_at_top(mrb_state *mrb, struct RProc *code)
 {
-    mrb_float seconds;
-    mrb_get_args(mrb, "f", &seconds);
-    if (!(seconds >= 0 && seconds < G_MAXINT32))
-        mrb_raise(mrb, E_ARGUMENT_ERROR, "time interval out of range");
+    code->upper = NULL;
+    MRB_PROC_SET_TARGET_CLASS(code, mrb->object_class);
+    return mrb_top_run(mrb, code, mrb_top_self(mrb), 0);
+}
+
+static mrb_value load_optional(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+{
+    mrbc_context context = {.no_exec = true};
+    return run_at_top(mrb, mrb_proc_ptr(mrb_load_irep_cxt(mrb, ruby_optional, &context)));
+}
+
+static mrb_value load_file(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+{
+    const char *path;
+    mrb_get_args(mrb, "z", &path);
     GError *error = NULL;
-    signals_set_busy(true);
-    bool slept = interrupt_sleep((gint64)(seconds * G_TIME_SPAN_SECOND), &error);
-    signals_set_busy(false);
-    if (!slept)
-        raise_error(mrb, error);
-    return mrb_int_value(mrb, (mrb_int)(seconds + 0.5));
+    struct RProc *code = ruby_compile_file(mrb->ud, path, &error);
+    if (!code)
+        bindings_raise_as(mrb, "SyntaxError", error);
+    return run_at_top(mrb, code);
 }
 
-static void define_environment(mrb_state *mrb, char *const *arguments)
+static void define_command(mrb_state *mrb, struct RClass *owner, const char *name, mrb_func_t function)
 {
-    mrb_value list = mrb_ary_new(mrb);
-    for (; arguments && *arguments; arguments++)
-        mrb_ary_push(mrb, list, mrb_str_new_cstr(mrb, *arguments));
-    mrb_define_global_const(mrb, "ARGV", list);
-    mrb_value variables = mrb_hash_new(mrb);
-    g_auto(GStrv) names = g_listenv();
-    for (char **name = names; *name; name++)
-        mrb_hash_set(mrb, variables, mrb_str_new_cstr(mrb, *name), mrb_str_new_cstr(mrb, g_getenv(*name)));
-    mrb_define_global_const(mrb, "ENV", variables);
+    if (name)
+        mrb_define_method_id(mrb, owner, mrb_intern_static(mrb, name, strlen(name)), function, MRB_ARGS_ANY());
+}
+
+/* Each is a method of its own, since mruby's method_missing loses options that come with no other argument. */
+static void define_commands(mrb_state *mrb, struct RClass *own)
+{
+    struct RClass *top = mrb_class_ptr(mrb_singleton_class(mrb, mrb_top_self(mrb)));
+    struct RClass *table_class = hbase_class(mrb, "Table");
+    for (const CommandGroup *group = command_groups; group->name; group++) {
+        for (const Command *const *table = group->tables; *table; table++) {
+            for (const Command *command = *table; command->name; command++) {
+                define_command(mrb, group->is_stock ? top : own, command->name, call_command);
+                define_command(mrb, group->is_stock ? top : own, command->alias, call_command);
+                if (command->params &&
+                    (command->params->type == PARAM_TABLE || command->params->complete == COMPLETE_TABLE))
+                    define_command(mrb, table_class, command->name, call_for_table);
+            }
+        }
+    }
+    mrb_include_module(mrb, top, own);
+    mrb_define_method(mrb, top, "method_missing", no_such_command, MRB_ARGS_ANY());
 }
 
 void bindings_define(Ruby *ruby, char *const *arguments)
 {
     mrb_state *mrb = ruby->mrb;
-    mrb_load_string(mrb, PRELUDE);
-    struct RObject *top = mrb_obj_ptr(mrb_top_self(mrb));
-    g_autoptr(GPtrArray) commands = command_list(NULL);
-    for (guint i = 0; i < commands->len; i++) {
-        const Command *command = commands->pdata[i];
-        mrb_define_singleton_method(mrb, top, command->name, call_command, MRB_ARGS_ANY());
-        if (command->alias)
-            mrb_define_singleton_method(mrb, top, command->alias, call_command, MRB_ARGS_ANY());
-    }
-    mrb_define_singleton_method(mrb, top, "method_missing", no_such_command, MRB_ARGS_ANY());
-    mrb_define_class_method(mrb, mrb->object_class, "const_missing", find_constant, MRB_ARGS_REQ(1));
-    mrb_define_method(mrb, mrb->kernel_module, "sleep", sleep_for, MRB_ARGS_REQ(1));
-    define_environment(mrb, arguments);
+    struct RClass *module = mrb_define_module(mrb, "Hbsh");
+    mrb_define_class_method(mrb, module, "key_named", key_named, MRB_ARGS_REQ(1));
+    mrb_define_class_method(mrb, module, "load_optional", load_optional, MRB_ARGS_NONE());
+    mrb_define_class_method(mrb, module, "load_file", load_file, MRB_ARGS_REQ(1));
+    regexp_define(mrb, module);
+    system_define(mrb, module);
+    mrb_define_method(mrb, mrb->string_class, "inspect", values_inspect_string, MRB_ARGS_NONE());
+    mrb_value list = mrb_ary_new(mrb);
+    for (; arguments && *arguments; arguments++)
+        mrb_ary_push(mrb, list, mrb_str_new_cstr(mrb, *arguments));
+    mrb_define_global_const(mrb, "ARGV", list);
+    struct RClass *own = mrb_define_module_under(mrb, module, "OwnCommands");
+    mrb_load_irep(mrb, ruby_library);
+    define_commands(mrb, own);
 }

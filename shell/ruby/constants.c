@@ -24,6 +24,10 @@ static const char KEYS[] =
     " MAX_FILESIZE MEMSTORE_FLUSHSIZE MERGE_ENABLED NORMALIZATION_ENABLED NORMALIZER_TARGET_REGION_COUNT"
     " NORMALIZER_TARGET_REGION_SIZE NORMALIZER_TARGET_REGION_SIZE_MB OWNER PRIORITY READONLY"
     " REGION_MEMSTORE_REPLICATION REGION_REPLICATION SPLIT_ENABLED SPLIT_POLICY"
+    /* What comes along from the Java classes that name those */
+    " COMPARATOR COMPARATOR_IGNORE_REPLICATION IS_MOB_BYTES MOB_COMPACT_PARTITION_POLICY_BYTES MOB_THRESHOLD_BYTES"
+    " NAMESPACE_COL_DESC_BYTES NAMESPACE_FAMILY_INFO NAMESPACE_FAMILY_INFO_BYTES NAMESPACE_TABLEDESC OWNER_KEY"
+    " REPLICATION_SCOPE_BYTES"
     /* Quotas */
     " CLUSTER DISABLE GLOBAL_BYPASS MACHINE NO_INSERTS NO_WRITES NO_WRITES_COMPACTIONS READ READ_CAPACITY_UNIT"
     " READ_NUMBER READ_SIZE REQUEST REQUEST_CAPACITY_UNIT REQUEST_NUMBER REQUEST_SIZE SCOPE SPACE THROTTLE"
@@ -32,6 +36,12 @@ static const char KEYS[] =
 
 static const char *const other_names[][2] = {
     {"STARTKEY", "STARTROW"}, {"ENDKEY", "STOPROW"}, {"ENDROW", "STOPROW"}, {"QUOTA_TABLE_NAME", "hbase:quota"}};
+
+static bool is_key(const char *name)
+{
+    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
+    return strstr(KEYS, word);
+}
 
 static bool check_option_name(const char *name, GError **error)
 {
@@ -55,6 +65,37 @@ const char *constants_find(const char *name, GError **error)
     }
     if (strpbrk(name, G_CSET_a_2_z))
         return fail_null(error, ERROR_USAGE, "uninitialized constant %s", name);
-    g_autofree char *word = g_strconcat(" ", name, " ", NULL);
-    return strstr(KEYS, word) || check_option_name(name, error) ? name : NULL;
+    return is_key(name) || check_option_name(name, error) ? name : NULL;
+}
+
+const char *constants_find_in_java(const char *owner, const char *name)
+{
+    static const char *const values[][3] = {
+        {"HConstants", "FOREVER", "2147483647"},
+        {"HConstants", "ALL_VERSIONS", "2147483647"},
+        {"HConstants", "LATEST_TIMESTAMP", "9223372036854775807"},
+        {"HConstants", "REPLICATION_SCOPE_LOCAL", "0"},
+        {"HConstants", "REPLICATION_SCOPE_GLOBAL", "1"},
+        {"HConstants", "MINUTE_IN_SECONDS", "60"},
+        {"HConstants", "HOUR_IN_SECONDS", "3600"},
+        {"HConstants", "DAY_IN_SECONDS", "86400"},
+        {"HConstants", "WEEK_IN_SECONDS", "604800"},
+        {"HConstants", "DEFAULT_BLOCKSIZE", "65536"},
+        {"HConstants", "DEFAULT_MAX_FILE_SIZE", "10737418240"},
+        {"HConstants", "MAX_ROW_LENGTH", "32767"},
+        {"HConstants", "NAME", "'NAME'"},
+        {"HConstants", "VERSIONS", "'VERSIONS'"},
+        {"HConstants", "IN_MEMORY", "'IN_MEMORY'"},
+        {"HConstants", "METADATA", "'METADATA'"},
+        {"HConstants", "CONFIGURATION", "'CONFIGURATION'"},
+        {"Integer", "MAX_VALUE", "2147483647"},
+        {"Integer", "MIN_VALUE", "(-2147483648)"},
+        {"Long", "MAX_VALUE", "9223372036854775807"},
+        {"Long", "MIN_VALUE", "(-9223372036854775807 - 1)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
+        if (g_str_has_suffix(owner, values[i][0]) && text_equal(name, values[i][1]))
+            return values[i][2];
+    }
+    return g_str_has_suffix(owner, "Descriptor") && is_key(name) ? "'\\2'" : NULL;
 }

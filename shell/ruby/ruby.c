@@ -1,4 +1,5 @@
 #include "base/interrupt.h"
+#include "base/text.h"
 #include "shell/ruby/internal.h"
 
 #include <mruby/proc.h>
@@ -11,11 +12,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Parser, mrb_parser_free)
 Ruby *ruby_new(Shell *shell, char *const *arguments)
 {
     Ruby *ruby = g_new(Ruby, 1);
-    *ruby = (Ruby){.mrb = mrb_open(), .shell = shell};
+    *ruby = (Ruby){.mrb = mrb_open(),
+                   .shell = shell,
+                   .patterns = g_ptr_array_new_with_free_func((GDestroyNotify)g_regex_unref),
+                   .imports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     ruby->mrb->ud = ruby;
     ruby->context = mrbc_context_new(ruby->mrb);
     ruby->context->capture_errors = true;
     bindings_define(ruby, arguments);
+    ruby_set_source_name(ruby, NULL);
     return ruby;
 }
 
@@ -23,6 +28,8 @@ void ruby_free(Ruby *ruby)
 {
     mrbc_context_free(ruby->mrb, ruby->context);
     mrb_close(ruby->mrb);
+    g_ptr_array_unref(ruby->patterns);
+    g_hash_table_unref(ruby->imports);
     g_free(ruby->source_name);
     g_free(ruby);
 }
@@ -31,6 +38,8 @@ void ruby_set_source_name(Ruby *ruby, const char *name)
 {
     g_free(ruby->source_name);
     ruby->source_name = g_strdup(name);
+    name = mrbc_filename(ruby->mrb, ruby->context, name ? name : "hbsh");
+    mrb_gv_set(ruby->mrb, mrb_intern_lit(ruby->mrb, "$0"), mrb_str_new_cstr(ruby->mrb, name));
 }
 
 const Command *ruby_failed_command(const Ruby *ruby)
@@ -38,37 +47,76 @@ const Command *ruby_failed_command(const Ruby *ruby)
     return ruby->failed_command;
 }
 
-static void add_place(const Ruby *ruby, size_t line, GError **error)
+static void add_place(const char *source_name, size_t line, GError **error)
 {
-    if (ruby->source_name)
-        error_append(error, "(%s, line %zu)", ruby->source_name, line);
+    if (source_name)
+        error_append(error, "(%s, line %zu)", source_name, line);
 }
 
 /* mruby counts lines in 16 bits, so it is given each statement as if from line 1. */
-static Parser *parse(Ruby *ruby, mrbc_context *context, Bytes text)
+static Parser *parse(Ruby *ruby, mrbc_context *context, const GString *text)
 {
     context->lineno = 1;
-    return mrb_parse_nstring(ruby->mrb, (const char *)text.data, text.len, context);
+    return mrb_parse_nstring(ruby->mrb, text->str, text->len, context);
 }
 
-static bool check_parsed(const Ruby *ruby, const Parser *parser, size_t first_line, GError **error)
+static bool translate(Ruby *ruby, GString *text, const char *source_name, size_t line, GError **error)
+{
+    if (!dialect_translate(ruby, text, &line, error))
+        add_place(source_name, line, error);
+    return !*error;
+}
+
+static bool check_parsed(const Parser *parser, const char *source_name, size_t first_line, GError **error)
 {
     if (parser->nerr == 0)
         return true;
     error_set(error, ERROR_USAGE, "%s", parser->error_buffer[0].message);
-    add_place(ruby, first_line + MAX(parser->error_buffer[0].lineno, 1) - 1, error);
+    add_place(source_name, first_line + MAX(parser->error_buffer[0].lineno, 1) - 1, error);
     return false;
 }
 
-bool ruby_check_syntax(Ruby *ruby, const char *text, GError **error)
+static struct RProc *generate_code(Ruby *ruby, Parser *parser, const char *source_name, size_t line, GError **error)
 {
+    struct RProc *code = mrb_generate_code(ruby->mrb, parser);
+    mrb_state *mrb = ruby->mrb;
+    if (code) {
+        MRB_PROC_SET_TARGET_CLASS(code, ruby->mrb->object_class);
+        return code;
+    }
+    ruby->mrb->exc = NULL;
+    error_set(error, ERROR_USAGE, "The statement is too large or too complex.");
+    add_place(source_name, line, error);
+    return NULL;
+}
+
+/* Reads a whole script, apart from the local variables of the statements. `code` may be NULL. */
+static bool compile(Ruby *ruby, const char *name, const char *source, struct RProc **code, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(source);
+    if (!translate(ruby, text, name, 1, error))
+        return false;
     mrbc_context *scratch = mrbc_context_new(ruby->mrb);
     scratch->capture_errors = true;
-    Parser *parser = parse(ruby, scratch, bytes_of_string(text));
-    bool valid = check_parsed(ruby, parser, 1, error);
+    mrbc_filename(ruby->mrb, scratch, name);
+    Parser *parser = parse(ruby, scratch, text);
+    if (check_parsed(parser, name, 1, error) && code)
+        *code = generate_code(ruby, parser, name, 1, error);
     mrb_parser_free(parser);
     mrbc_context_free(ruby->mrb, scratch);
-    return valid;
+    return !*error;
+}
+
+bool ruby_check(Ruby *ruby, const char *text, GError **error)
+{
+    return compile(ruby, ruby->source_name, text, NULL, error);
+}
+
+struct RProc *ruby_compile_file(Ruby *ruby, const char *path, GError **error)
+{
+    g_autofree char *text = text_read_file(path, "script", MAX_SCRIPT_SIZE, error);
+    struct RProc *code = NULL;
+    return text && compile(ruby, path, text, &code, error) ? code : NULL;
 }
 
 static bool is_unfinished(const Parser *parser, const char *text)
@@ -118,20 +166,16 @@ static RubyOutcome take_exception(Ruby *ruby, size_t line, GError **error)
         ruby->shell->error_is_printed = false;
         error_set(error, ERROR_FAILED, "%s: %s", mrb_obj_classname(mrb, exception), message);
     }
-    add_place(ruby, line, error);
+    add_place(ruby->source_name, line, error);
     return RUBY_FAILED;
 }
 
 static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *statement, GError **error)
 {
     mrb_state *mrb = ruby->mrb;
-    struct RProc *code = mrb_generate_code(mrb, parser);
-    if (!code) {
-        mrb->exc = NULL;
-        error_set(error, ERROR_USAGE, "The statement is too large or too complex.");
-        add_place(ruby, statement->line, error);
+    struct RProc *code = generate_code(ruby, parser, ruby->source_name, statement->line, error);
+    if (!code)
         return RUBY_FAILED;
-    }
     /* Blocks from earlier statements share this environment, which must grow with the local variables. */
     struct REnv *shared = mrb_vm_ci_env(mrb->c->cibase);
 #pragma GCC diagnostic push
@@ -140,14 +184,15 @@ static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *stat
     if (shared && MRB_ENV_LEN(shared) < code->body.irep->nlocals)
         MRB_ENV_SET_LEN(shared, code->body.irep->nlocals);
 #pragma GCC diagnostic pop
-    MRB_PROC_SET_TARGET_CLASS(code, mrb->object_class);
     mrb_value value = mrb_vm_run(mrb, code, mrb_top_self(mrb), ruby->kept_locals);
     ruby->kept_locals = code->body.irep->nlocals;
     if (mrb->exc)
         return take_exception(ruby, statement->line, error);
-    if (!bindings_take_quiet(mrb, value) && statement->echo && !mrb_nil_p(value)) {
+    bool echoes = statement->echo && !mrb_test(mrb_gv_get(mrb, mrb_intern_lit(mrb, "$hbsh_is_silent")));
+    if (!bindings_take_quiet(mrb, value) && echoes && !mrb_nil_p(value)) {
         g_autofree char *text = text_from(mrb, inspect, value);
-        printf("=> %s\n", text);
+        g_autofree char *line = g_strconcat("=> ", text, "\n", NULL);
+        terminal_write(stdout, bytes_of_string(line));
     }
     fflush(stdout);
     return RUBY_DONE;
@@ -156,17 +201,22 @@ static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *stat
 RubyOutcome ruby_run(Ruby *ruby, const RubyStatement *statement, GError **error)
 {
     const char *text = (const char *)statement->text.data;
+    g_autoptr(GString) translated = g_string_new_len(text, (gssize)statement->text.len);
+    translate(ruby, translated, ruby->source_name, statement->line, error);
     int arena = mrb_gc_arena_save(ruby->mrb);
-    g_autoptr(Parser) parser = parse(ruby, ruby->context, statement->text);
+    g_autoptr(Parser) parser = parse(ruby, ruby->context, translated);
     RubyOutcome outcome = RUBY_UNFINISHED;
     ruby->failed_command = NULL;
     ruby->shell->error_is_printed = false;
     if (statement->is_last || !is_unfinished(parser, text)) {
         if (statement->before_running)
             statement->before_running(text);
-        outcome = check_parsed(ruby, parser, statement->line, error) && interrupt_check(error)
-                      ? execute(ruby, parser, statement, error)
-                      : RUBY_FAILED;
+        bool can_run =
+            !*error && check_parsed(parser, ruby->source_name, statement->line, error) && interrupt_check(error);
+        outcome = can_run ? execute(ruby, parser, statement, error) : RUBY_FAILED;
+    } else {
+        /* A statement that needs Java is refused whole, so that its last lines never run by themselves. */
+        g_clear_error(error);
     }
     mrb_gc_arena_restore(ruby->mrb, arena);
     return outcome;

@@ -3,6 +3,8 @@
 
 #include "shell/shell.h"
 
+enum { MAX_SCRIPT_SIZE = 256 << 20 };
+
 typedef struct Ruby Ruby;
 
 /* The arguments, which may be NULL, become ARGV. */
@@ -12,7 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ruby, ruby_free)
 
 /* With a name, errors say at which line they arose. */
 void ruby_set_source_name(Ruby *ruby, const char *name);
-bool ruby_check_syntax(Ruby *ruby, const char *text, GError **error);
+/* Fails for a syntax error, and for the use of Java. */
+bool ruby_check(Ruby *ruby, const char *text, GError **error);
 
 typedef struct {
     Bytes text; /* followed by a NUL */

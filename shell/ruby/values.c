@@ -1,13 +1,19 @@
-/* Between Ruby's values and JSON. On the way in, strings keep whatever bytes they have. */
+/* Between Ruby's values, JSON and text. On the way in, strings keep whatever bytes they have. */
+#include "base/text.h"
 #include "shell/ruby/internal.h"
-
-#include <string.h>
 
 enum { MAX_DEPTH = 32 };
 
 static mrb_value call_to_s(mrb_state *mrb, void *value)
 {
-    return mrb_obj_as_string(mrb, *(mrb_value *)value);
+    /* A regular expression stands for its pattern, and a table object for its name. */
+    static const char *const stand_ins[][2] = {{"Regexp", "@source"}, {"Hbase::Table", "@name"}};
+    mrb_value object = *(mrb_value *)value;
+    for (size_t i = 0; i < G_N_ELEMENTS(stand_ins); i++) {
+        if (text_equal(mrb_obj_classname(mrb, object), stand_ins[i][0]))
+            return mrb_iv_get(mrb, object, mrb_intern_cstr(mrb, stand_ins[i][1]));
+    }
+    return mrb_obj_as_string(mrb, object);
 }
 
 static json_t *to_string(mrb_state *mrb, mrb_value value, GError **error)
@@ -88,4 +94,31 @@ mrb_value values_from_json(mrb_state *mrb, const json_t *value) // NOLINT(misc-n
         mrb_gc_arena_restore(mrb, arena);
     }
     return container;
+}
+
+mrb_value values_take_buffer(mrb_state *mrb, GString *buffer)
+{
+    mrb_value text = mrb_str_new(mrb, buffer->str, buffer->len);
+    g_string_free(buffer, TRUE);
+    return text;
+}
+
+mrb_value values_inspect_string(mrb_state *mrb, mrb_value self)
+{
+    static const char special[] = "\"\\\n\r\t\f\v\b\a\033";
+    GString *out = g_string_new("\"");
+    for (const char *at = RSTRING_PTR(self), *end = at + RSTRING_LEN(self); at < end; at++) {
+        gunichar character = g_utf8_get_char_validated(at, end - at);
+        if (*at && strchr(special, *at)) {
+            g_string_append_printf(out, "\\%c", "\"\\nrtfvbae"[strchr(special, *at) - special]);
+        } else if (*at == '#' && at + 1 < end && at[1] && strchr("{$@", at[1])) {
+            g_string_append(out, "\\#");
+        } else if (g_unichar_validate(character) && g_unichar_isprint(character)) {
+            g_string_append_unichar(out, character);
+            at = g_utf8_next_char(at) - 1;
+        } else {
+            g_string_append_printf(out, (guchar)*at < 0x80 ? "\\u%04X" : "\\x%02X", (guchar)*at);
+        }
+    }
+    return values_take_buffer(mrb, g_string_append_c(out, '"'));
 }

@@ -1,19 +1,25 @@
 """The prompt, on a real pseudo-terminal."""
 
+import re
+import signal
+import termios
+
 import pexpect
 import pytest
-from support import make_snapshot, make_table
+from support import in_background, make_snapshot, make_table
 
 from harness import lab
 from harness.lab import SOURCE, TARGET
 
 UP, CLEAR = "\x1b[A", "\x15"
+COLOUR = re.compile(r"\x1b\[\d+m")
+WHOLE_SCREEN, OLD_SCREEN = "\x1b[?1049h", "\x1b[?1049l"
 
 
 class Terminal(pexpect.spawn):
-    def __init__(self, hbsh, *args):
-        env = {**hbsh.env, "TERM": "xterm", "INPUTRC": "/dev/null"}
-        super().__init__(str(lab.HBSH), list(args), env=env, encoding="utf-8", timeout=60, dimensions=(40, 200))
+    def __init__(self, hbsh, *args, program=lab.HBSH, **variables):
+        env = {**hbsh.env, "TERM": "xterm", "INPUTRC": "/dev/null", **variables}
+        super().__init__(str(program), list(args), env=env, encoding="utf-8", timeout=60, dimensions=(40, 200))
         self.prompt = f"hbsh:{hbsh.cluster}> "
         self.delaybeforesend = None
 
@@ -22,6 +28,11 @@ class Terminal(pexpect.spawn):
         if expected:
             self.expect_exact(expected)
         self.expect_exact(self.prompt)
+
+    def output(self):
+        self.expect(pexpect.EOF)
+        self.wait()
+        return self.before.replace("\r\n", "\n")
 
     def leave(self, keys="exit\r"):
         self.send(keys)
@@ -41,7 +52,8 @@ def test_tab_completes_commands_options_and_live_names(route, terminal, name):
     make_snapshot(route.source, name, spec="'family'", regions=1)
     start = name[:-1]
     for keys, line in [
-        ("list_sn\t", "list_snapshots "),
+        ("list_proc\t", "list_procedures "),
+        ("show_peer_t\t", "show_peer_tableCFs "),
         (f"describe '{start}\t", f"describe '{name}'"),
         (f"x = get '{name}', 'r', 'fa\t", "'r', 'family:"),
         (f"alter '{name}', NAME => 'f\t", "NAME => 'family'"),
@@ -108,3 +120,122 @@ def test_replacing_a_table_asks_and_a_protected_cluster_wants_its_name(route, na
         session.expect(pexpect.EOF)
         assert session.wait() == (0 if rows == 200 else 1), session.before
         assert SOURCE.digest(name + "b").startswith(f"{rows} cells")
+
+
+def test_the_prompt_and_completion_follow_use(route, terminal, name):
+    make_table(route.target, name, rows=1, regions=1, cluster=TARGET)
+    terminal.prompt = f"hbsh:{route.target.cluster}> "
+    terminal.run(f"use '{route.target.cluster}'\r")
+    terminal.run(f"exists '{name[:-1]}\t\r", "=> true")
+    terminal.send(f"disable_all '{name}'\r")
+    terminal.expect_exact("(y/n)?")
+    terminal.run("y\r", "1 tables successfully disabled")
+    terminal.leave()
+
+
+def test_a_terminal_gets_columns_and_colour_unless_it_declines(direct, name):
+    direct.source.ruby(f"t = create '{name}', 'f'; t.put 'a b', 'f:q', 1, 7; t.put 'a b', 'f:longer', 2, 7")
+    script = f"get '{name}', 'a b'; scan '{name}'; nil.x"
+    coloured = Terminal(direct.source, "-e", script).output()
+    assert "\x1b[1mCOLUMN\x1b[0m" in coloured and "\x1b[31mERROR: " in coloured
+    lines = COLOUR.sub("", coloured).splitlines()
+    stamp = "timestamp=1970-01-01T00:00:00.007"
+    assert lines[0].index("CELL") == lines[1].index(stamp) == lines[2].index(stamp)
+    assert lines[5].index("COLUMN+CELL") == lines[6].index("column=f:longer") > len(" a b ")
+    for variables in ({"NO_COLOR": "1"}, {"TERM": "dumb"}):
+        plain = Terminal(direct.source, "-e", script, **variables).output()
+        assert "\x1b" not in plain and plain.splitlines()[:3] == lines[:3]
+    assert f"COLUMN  CELL\n f:longer {stamp}" in direct.source.ruby(script, status=1).out
+
+
+def test_control_bytes_never_reach_a_terminal(direct, name):
+    script = f"""evil = "\\e]0;x\\a\\u009b\\u202e\\xff"
+        create '{name}', {{NAME => 'f', METADATA => {{'k' => evil}}}}
+        put '{name}', evil, 'f:' + evil, evil
+        scan '{name}'; describe '{name}'; puts evil; warn evil; STDOUT << evil; print 'é'
+        raise evil"""
+    shown = Terminal(direct.source, "-e", script, NO_COLOR="1").output()
+    assert shown.replace("\n", "").isprintable() and "é" in shown
+    assert shown.count(r"\x1B]0;x\x07\xC2\x9B\xE2\x80\xAE\xFF") >= 7
+    assert direct.source.ruby('print "\\e[1m"').out == "\x1b[1m"
+
+
+def test_top_prints_rates_in_batch_mode(route, name):
+    make_table(route.source, name, rows=20, regions=2)
+    route.source("flush", name)
+    with in_background(lambda: SOURCE.judge("fill", name, 0, 20, 10)):
+        args = ("top", "regions", "--tables", name, "--delay", 1, "--sort", "name", "--reverse")
+        frames = []
+        lab.wait_until(lambda: frames.extend(route.source.json(*args)["frames"]) or frames[-1]["total"]["writes"] > 0)
+    frame = frames[-1]
+    assert [row["name"].split(",")[:2] for row in frame["rows"]] == [[name, "80000000"], [name, ""]]
+    assert frame["total"]["regions"] == 2 and frame["total"]["files"] >= 2 and frame["total"]["reads"] == 0
+    text = route.source("top", "tables", "--tables", name, "--delay", 1, "--iterations", 2).out
+    assert len(re.findall(rf"NAME +REQ/S .* REGIONS\n{name} +0 +0 +0 .* 2\n", text)) == 2
+    assert "no column 'server'" in route.source.error("top", "--sort", "server", status=2)
+
+
+def test_top_obeys_keys_and_resizing(route, terminal, name):
+    make_table(route.source, name, rows=1, regions=4)
+    terminal.send(f"top TABLES => '{name}', DELAY => 3600\r")
+    terminal.expect_exact(WHOLE_SCREEN)
+    terminal.expect_exact("servers by REQ/S, 1 to")
+    for keys, title in [
+        ("t", "tables by REQ/S, 1 to 1 of 1"),
+        ("r\x1b[C", "regions by READ/S"),
+        ("<<i", "NAME, inverted"),
+    ]:
+        terminal.send(keys)
+        terminal.expect_exact(title)
+    terminal.expect_exact(f"{name},c0000000,")
+    terminal.setwinsize(6, 60)
+    terminal.expect_exact("1 to 2 of 4")
+    terminal.send("\x1b[6~")
+    terminal.expect_exact("3 to 4 of 4")
+    terminal.run("q", OLD_SCREEN)
+    terminal.send("top; puts 6 * 7\r")
+    terminal.expect_exact("servers by")
+    terminal.run("\x03", "42")
+    terminal.leave()
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_top_puts_the_terminal_back_at_a_signal(direct, number):
+    session = Terminal(direct.source, "top")
+    session.expect_exact("servers by")
+    assert not termios.tcgetattr(session.child_fd)[3] & termios.ICANON
+    session.kill(number)
+    session.expect_exact(OLD_SCREEN)
+    assert termios.tcgetattr(session.child_fd)[3] & termios.ICANON and session.getecho()
+    session.output()
+    assert session.exitstatus == (0 if number == signal.SIGINT else 1)
+
+
+@pytest.mark.parametrize(
+    ("shell", "setup"),
+    [
+        ("bash --norc", "source {scripts}/hbsh.bash"),
+        ("zsh -f", "cp {scripts}/hbsh.zsh ~/_hbsh; fpath=(~ $fpath); autoload compinit; compinit -u -D"),
+    ],
+)
+def test_bash_and_zsh_complete_command_lines(direct, home, name, shell, setup):
+    direct.target.ruby(f"create '{name}', 'family'")
+    (home / "nightly.rb").touch()
+    # Completion runs the real program, and Enter shows the words that it has made.
+    (home / "hbsh").write_text(f'#!/bin/sh\n[ "$1" = --complete ] && exec {lab.HBSH} "$@"\necho "got <$*>"\n')
+    (home / "hbsh").chmod(0o755)
+    session = Terminal(direct.source, *shell.split()[1:], program=shell.split()[0], PATH=f"{home}:/usr/bin:/bin")
+    session.sendline("cd; " + setup.format(scripts=lab.TOP / "shell/completion") + "; echo ready$((6 * 7))")
+    session.expect_exact("ready42")
+    for keys, words in [
+        ("--dry\tcopy_t\tt --onl\t--to=target-\t", "--dry-run copy_table t --online --to=target-rest"),
+        (f"-C target get {name[:-1]}\tr fa\tq", f"-C target get {name} r family:q"),
+        ("help show_peer_t\t", "help show_peer_tableCFs"),
+        ("describe hbase:me\t", "describe hbase:me"),
+        ("top reg\t--sort loc\t", "top regions --sort locality"),
+        ("shell nigh\t", "shell nightly.rb"),
+    ]:
+        session.sendline("hbsh " + keys)
+        session.expect(r"got <(.*)>")
+        assert session.match[1] == words
+    session.leave()

@@ -1,6 +1,7 @@
 """The ways in, and the exit status."""
 
 import json
+import re
 import signal
 import subprocess
 
@@ -94,6 +95,87 @@ def test_mistakes_exit_with_2_and_a_suggestion(direct, args, message):
     assert message in direct.source.error(*args, status=2)
 
 
+def test_a_script_that_uses_java_is_refused_before_anything_runs(direct, name, tmp_path):
+    start = f"include Java\nimport org.apache.hadoop.hbase.client.Scan\ncreate '{name}', 'f'\n"
+    (tmp_path / "java.rb").write_text(start + "# Scan.new\nscan = Scan.new\n")
+    assert direct.source(tmp_path / "java.rb", status=2).err.endswith(
+        f"Scan needs Java, which hbsh does not have. ({tmp_path}/java.rb, line 5)\n"
+    )
+    assert SOURCE.state(name) == "absent"
+    piped = direct.source("--keep-going", stdin=start + "if false\n  Scan.new\n  puts 'inside'\nend", status=1)
+    assert "(stdin, line 5)" in piped.err and "inside" not in piped.out and SOURCE.state(name) == "enabled"
+
+
+def test_a_stock_question_takes_the_next_line_and_ours_does_not(direct, name, tmp_path):
+    hbsh = direct.source
+    hbsh.ruby(f"create '{name}', 'f'; snapshot '{name}', '{name}'")
+    ask = f"disable_all '{name}'\n"
+    assert hbsh(stdin=ask + "n\nputs 'on'").out.endswith("on\n") and SOURCE.state(name) == "enabled"
+    assert "--yes" in hbsh(stdin=ask, status=2).err
+    assert "--yes" in hbsh(stdin=f"restore_table '{name}'\ny\n", status=2).err
+    assert "(stdin, line 3)" in hbsh(stdin=ask + "y\r\nnil.x", status=1).err and SOURCE.state(name) == "disabled"
+    (tmp_path / "enable.rb").write_text(f"enable_all '{name}'\n")
+    hbsh(tmp_path / "enable.rb", stdin="y\n")
+    assert SOURCE.state(name) == "enabled"
+    # An answer that nothing asks for is passed over.
+    assert hbsh("--yes", stdin=f"{ask}y\ndrop_all 'absent{name}'\nY\nputs 'on'").out.endswith("on\n")
+    hbsh.ruby(f"drop_all '{name}'\ny")
+    assert SOURCE.state(name) == "absent"
+
+
+def test_options_count_when_they_are_the_only_argument(direct, name):
+    script = f"t = create '{name}', 'f'; %w[a b].each {{ |row| t.put row, 'f:q', 1 }}; t.scan LIMIT => 1; top TTL => 1"
+    result = direct.source.ruby(script, status=2)
+    assert "\n1 row(s)\n" in result.out and "Unknown option TTL" in result.err
+
+
+def test_use_switches_cluster_but_a_table_object_stays(route, name):
+    script = f"""t = create '{name}', 'f'
+        use '{route.target.cluster}'
+        t.put 'r', 'f:q', 'v'
+        puts "#{{use}} #{{exists '{name}'}} #{{t.count}}"
+        use 'targte'"""
+    result = route.source.ruby(script, status=2)
+    assert result.out.endswith(f"{route.target.cluster} false 1\n") and "Did you mean target?" in result.err
+
+
+def test_shell_takes_the_stock_launchers_arguments(direct, tmp_path):
+    hbsh, script = direct.source, tmp_path / "setup.rb"
+    script.write_text("def hello; puts ARGV.inspect; end")
+    flags = ["-n", "-d", "-r", "--top-level-defs", "-Dhbase.client.retries.number=3", "-D", "hbase.rpc.timeout=9"]
+    assert hbsh("shell", *flags, script, "a", "-n", stdin="hello").out == '["a", "-n"]\n'
+    assert hbsh(script, stdin="puts 1").out == ""
+    assert "Cannot read the script list" in hbsh("shell", "list", status=2).err
+
+    def identity(*args):
+        return json.loads(hbsh("--json", *args, stdin="status").out)["id"]
+
+    quorum = re.search(r"zookeeper.quorum</name>\s*<value>([^<]*)", (lab.TARGET.conf / "hbase-site.xml").read_text())
+    port = re.search(r"clientPort</name>\s*<value>([^<]*)", (lab.TARGET.conf / "hbase-site.xml").read_text())
+    moved = [f"-Dhbase.zookeeper.quorum={quorum[1]}", f"-Dhbase.zookeeper.property.clientPort={port[1]}"]
+    assert identity("--config", lab.TARGET.conf, "shell") == identity("shell", *moved) == identity("-C", "target")
+    assert "through REST" in hbsh("-C", "source-rest", "shell", *moved, status=2).err
+    assert "cannot apply -Dhbase.rootdir" in hbsh("shell", "-Dhbase.rootdir=/x", status=2).err
+
+
+def test_scripts_load_files_and_run_programs(direct, tmp_path):
+    (tmp_path / "lib.rb").write_bytes(b"\xef\xbb\xbfputs 'loaded'\r\nLIMIT_OF_OURS = HConstants::DAY_IN_SECONDS\r\n")
+    (tmp_path / "bad.rb").write_text("puts 'ran'\nlist )\n")
+    (tmp_path / "main.rb").write_text(
+        """require_relative 'lib'
+        require_relative 'lib'
+        def check; 'the script\\'s own'; end
+        ENV['GREETING'] = 'hello'
+        puts LIMIT_OF_OURS, check, `echo $GREETING`, system('exit 3'), $?.exitstatus, gets if __FILE__ == $0
+        load File.join(__dir__, 'bad.rb')"""
+    )
+    result = direct.source(tmp_path / "main.rb", stdin="typed\n", status=2)
+    assert result.out == "loaded\n86400\nthe script's own\nhello\nfalse\n3\ntyped\n"
+    assert "bad.rb, line 2)" in result.err
+    assert "no such file to load -- optparse" in direct.source.ruby("require 'optparse'", status=1).err
+    assert direct.source.ruby("abort 'no table'", status=1).err == "no table\n"
+
+
 def test_json_is_one_document_for_each_command(route, name):
     make_table(route.source, name, rows=2)
     out = route.source.ruby(f"exists '{name}'; scan '{name}'; count '{name}', 1; scan 'absent'", "--json", status=1).out
@@ -150,6 +232,12 @@ def test_zookeeper_finds_the_master_and_meta_past_a_member_that_is_down(direct, 
 def test_make_install_lays_out_the_program_and_its_manual(tmp_path):
     subprocess.run(["make", "-s", "-C", lab.TOP, "install", f"DESTDIR={tmp_path}", "PREFIX=/opt/h"], check=True)
     installed = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file())
-    assert installed == ["opt/h/bin/hbsh", "opt/h/share/man/man1/hbsh.1", "opt/h/share/man/man5/hbsh.conf.5"]
-    assert "copy_table TABLE" in (tmp_path / installed[1]).read_text()
+    assert installed == [
+        "opt/h/bin/hbsh",
+        "opt/h/share/bash-completion/completions/hbsh",
+        "opt/h/share/man/man1/hbsh.1",
+        "opt/h/share/man/man5/hbsh.conf.5",
+        "opt/h/share/zsh/site-functions/_hbsh",
+    ]
+    assert "copy_table TABLE" in (tmp_path / installed[2]).read_text()
     assert subprocess.check_output([tmp_path / installed[0], "--version"]).startswith(b"hbsh ")
