@@ -95,15 +95,31 @@ void units_append_time(GString *out, gint64 milliseconds)
     g_string_append_len(out, text, (gssize)strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S %z", &parts));
 }
 
+/* A scan prints a time for every cell, and printf would be the dearest part of that. */
+static void append_padded(GString *out, const char *before, int number, size_t width)
+{
+    char digits[16];
+    size_t at = sizeof digits;
+    for (unsigned left = (unsigned)ABS(number); left > 0 || sizeof digits - at < width; left /= 10)
+        digits[--at] = (char)('0' + left % 10);
+    if (*before)
+        g_string_append_c(out, *before);
+    while (at < sizeof digits)
+        g_string_append_c(out, digits[at++]);
+}
+
 void units_append_timestamp(GString *out, gint64 milliseconds)
 {
     struct tm parts = local_time(milliseconds);
     int year = parts.tm_year + 1900;
     int fraction = (int)(milliseconds % 1000);
-    g_string_append_printf(out, "%s%04d-%02d-%02dT%02d:%02d", year > 9999 ? "+" : "", year, parts.tm_mon + 1,
-                           parts.tm_mday, parts.tm_hour, parts.tm_min);
+    append_padded(out, year > 9999 ? "+" : &"-"[year >= 0], year, 4);
+    append_padded(out, "-", parts.tm_mon + 1, 2);
+    append_padded(out, "-", parts.tm_mday, 2);
+    append_padded(out, "T", parts.tm_hour, 2);
+    append_padded(out, ":", parts.tm_min, 2);
     if (parts.tm_sec || fraction)
-        g_string_append_printf(out, ":%02d", parts.tm_sec);
+        append_padded(out, ":", parts.tm_sec, 2);
     if (fraction)
-        g_string_append_printf(out, ".%03d", fraction);
+        append_padded(out, ".", fraction, 3);
 }

@@ -1,7 +1,7 @@
 #include "commands/compare/rows.h"
 
 #include "base/interrupt.h"
-#include "commands/dml/query.h"
+#include "commands/dml/pager.h"
 
 enum { SIDES = 2, MAX_SUSPECT_BYTES = 1 << 20 };
 

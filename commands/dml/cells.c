@@ -38,17 +38,23 @@ static void append_meta_value(GString *out, const char *column, const json_t *va
         g_string_append(out, json_string_value(value));
 }
 
+static void append_text(GString *out, const char *before, const json_t *object, const char *key)
+{
+    Bytes text = json_contents(json_object_get(object, key));
+    g_string_append_len(g_string_append(out, before), (char *)text.data, (gssize)text.len);
+}
+
 static void append_cell(GString *out, const json_t *args, const json_t *cell)
 {
     size_t start = out->len;
     const json_t *value = json_object_get(cell, "value");
     units_append_timestamp(g_string_append(out, "timestamp="), json_int(cell, "timestamp"));
     if (!json_is_string(value))
-        g_string_append_printf(out, ", type=%s", json_text(cell, "type"));
+        append_text(out, ", type=", cell, "type");
     else if (cells_are_decoded(json_text(args, "table"), json_text(cell, "column")))
         append_meta_value(g_string_append(out, ", value="), json_text(cell, "column"), value);
     else
-        g_string_append(g_string_append(out, ", value="), json_string_value(value));
+        append_text(out, ", value=", cell, "value");
     glong most = json_int_or(args, "maxlength", -1);
     if (most >= 0 && g_utf8_strlen(out->str + start, -1) > most)
         g_string_truncate(out, (size_t)(g_utf8_offset_to_pointer(out->str + start, most) - out->str));
@@ -57,14 +63,17 @@ static void append_cell(GString *out, const json_t *args, const json_t *cell)
 
 void cells_render_got(GString *out, const json_t *args, const json_t *cell)
 {
-    g_string_append_printf(out, " %s ", json_text(cell, "column"));
+    append_text(out, " ", cell, "column");
+    g_string_append_c(out, ' ');
     append_cell(out, args, cell);
 }
 
 void cells_render_scanned(GString *out, const json_t *args, const json_t *row)
 {
     json_each (cell, json_object_get(row, "cells")) {
-        g_string_append_printf(out, " %s column=%s, ", json_text(row, "row"), json_text(cell, "column"));
+        append_text(out, " ", row, "row");
+        append_text(out, " column=", cell, "column");
+        g_string_append(out, ", ");
         append_cell(out, args, cell);
     }
 }

@@ -1,5 +1,6 @@
 #include "commands/dml/cells.h"
 #include "commands/dml/dml.h"
+#include "commands/dml/pager.h"
 #include "commands/dml/query.h"
 #include "commands/dml/ranges.h"
 

@@ -213,7 +213,7 @@ bool formats_apply(const json_t *formats, json_t *row, GError **error)
 {
     const char *for_values = json_text(formats, "all");
     const char *for_keys = for_values && find_format(for_values)->least == 0 ? for_values : NULL;
-    json_each (cell, formats ? json_object_get(row, "cells") : NULL) {
+    json_each (cell, json_object_get(row, "cells")) {
         const char *column = json_text(cell, "column");
         const char *own = json_text(json_object_get(formats, "columns"), column);
         if (cells_are_decoded(json_text(formats, "table"), column))

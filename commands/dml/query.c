@@ -138,23 +138,3 @@ json_t *query_input(const json_t *args, GError **error)
         keep_to_prefix(input, json_object_get(args, "rowprefixfilter"), json_flag(args, "reversed"));
     return set_times(input, args, error) && set_columns(input, args, error) ? json_incref(input) : NULL;
 }
-
-json_t *pager_next(Pager *pager, GError **error)
-{
-    json_t *page = admin_call(pager->cluster, ADMIN_SCAN, pager->input, error);
-    pager->done = json_object_update(pager->input, json_object_get(page, "next")) != 0;
-    return page;
-}
-
-/* Left alone, a scanner would keep its files open until its lease ends. */
-void pager_clear(Pager *pager)
-{
-    json_t *cursor = json_object_get(pager->input, "cursor");
-    if (!pager->done && json_text(cursor, "scanner")) {
-        g_autoptr(GError) ignored = NULL;
-        json_object_del(cursor, "after");
-        json_object_set_new(pager->input, "limit", json_integer(0));
-        json_decref(pager_next(pager, &ignored));
-    }
-    json_decref(pager->input);
-}

@@ -1,4 +1,4 @@
-/* From the options of a command that reads rows to the input of ADMIN_SCAN, and from there to its pages. */
+/* From the options of a command that reads rows to the input of ADMIN_SCAN. */
 #pragma once
 
 #include "commands/command.h"
@@ -11,15 +11,3 @@ json_t *query_input(const json_t *args, GError **error);
 void query_copy(json_t *input, const char *field, const json_t *args, const char *option);
 /* Compares two keys in their printed form. NULL is the empty key. */
 int query_compare_keys(const json_t *a, const json_t *b);
-
-typedef struct {
-    Cluster *cluster;
-    json_t *input; /* owned; it changes as the scan goes on */
-    bool done;
-} Pager;
-
-/* The next page, which may be empty. Call this until `done` is set. */
-json_t *pager_next(Pager *pager, GError **error);
-/* Frees the server's scanner too, if the scan is not over. */
-void pager_clear(Pager *pager);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Pager, pager_clear)

@@ -2,10 +2,12 @@
 #include "commands/dml/cells.h"
 #include "commands/dml/dml.h"
 #include "commands/dml/formats.h"
+#include "commands/dml/pager.h"
 #include "commands/dml/query.h"
+#include "hbase/cells.h"
 
-/* A row that lies on more pages than this is emitted in pieces. */
-enum { MAX_JOINED_PAGES = 4 };
+/* A row that takes more memory than this is emitted in pieces. */
+enum { MAX_ITEM_WEIGHT = 8 << 20, CELL_WEIGHT = 500 };
 
 typedef struct {
     Console *console;
@@ -13,8 +15,9 @@ typedef struct {
     bool by_cell;
     gint64 batch;
     gint64 count, cells_in_row;
-    json_t *held; /* the last row of a page, while the next page may add to it */
-    int held_pages;
+    GString *key; /* of the last cell */
+    json_t *held; /* what has not been emitted of its row */
+    size_t weight;
     json_t *metrics;
     bool stale;
 } Reader;
@@ -24,54 +27,62 @@ static void reader_clear(Reader *reader)
     json_decref(reader->formats);
     json_decref(reader->held);
     json_decref(reader->metrics);
+    g_string_free(reader->key, TRUE);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
-static gint64 batches(const Reader *reader)
-{
-    return reader->batch > 0 && reader->cells_in_row > 0 ? (reader->cells_in_row - 1) / reader->batch + 1
-                                                         : reader->cells_in_row > 0;
-}
-
 static bool emit_held(Reader *reader, GError **error)
 {
     json_auto_t *row = g_steal_pointer(&reader->held);
-    const json_t *cells = json_object_get(row, "cells");
-    if (!row || !formats_apply(reader->formats, row, error))
+    reader->weight = 0;
+    if (!row || (reader->formats && !formats_apply(reader->formats, row, error)))
         return !row;
-    reader->cells_in_row = json_flag(row, "continued") ? reader->cells_in_row : 0;
-    reader->count -= batches(reader);
-    reader->cells_in_row += (gint64)json_array_size(cells);
-    reader->count += batches(reader);
-    json_each (cell, reader->by_cell ? cells : NULL) {
+    json_each (cell, reader->by_cell ? json_object_get(row, "cells") : NULL) {
         if (!reader->console->emit(reader->console, cell, error))
             return false;
     }
     return reader->by_cell || reader->console->emit(reader->console, row, error);
 }
 
+static bool take_cell(Reader *reader, const Pb__Cell *cell, GError **error)
+{
+    bool continued = bytes_compare(cell->row, bytes_of_buffer(reader->key)) == 0;
+    if ((!continued || reader->by_cell || reader->weight > MAX_ITEM_WEIGHT) && !emit_held(reader, error))
+        return false;
+    if (!continued) {
+        g_string_append_len(g_string_truncate(reader->key, 0), (char *)cell->row.data, (gssize)cell->row.len);
+        reader->cells_in_row = 0;
+    }
+    if (!reader->held) {
+        reader->held = json_object();
+        json_object_set_new_nocheck(reader->held, "row", json_escaped(cell->row));
+        json_object_set_new_nocheck(reader->held, "cells", json_array());
+        if (continued)
+            json_object_set_new_nocheck(reader->held, "continued", json_true());
+    }
+    json_array_append_new(json_object_get(reader->held, "cells"), cell_to_json(cell));
+    reader->weight += CELL_WEIGHT + cell->row.len + cell->qualifier.len + cell->value.len;
+    reader->count += reader->batch > 0 ? reader->cells_in_row++ % reader->batch == 0 : !continued;
+    return true;
+}
+
 static bool take_page(Reader *reader, const json_t *page, GError **error)
 {
-    json_each (row, json_object_get(page, "rows")) {
-        if (reader->held && json_flag(row, "continued")) {
-            json_array_extend(json_object_get(reader->held, "cells"), json_object_get(row, "cells"));
-            reader->held_pages++;
-            continue;
-        }
-        if (!emit_held(reader, error))
+    WireReader block = {json_contents(json_object_get(page, ATTACHMENT))};
+    for (Pb__Cell cell; cells_read(&block, &cell);) {
+        if (!take_cell(reader, &cell, error))
             return false;
-        reader->held = json_incref(row);
-        reader->held_pages = 1;
     }
+    if (block.failed || !json_object_get(page, ATTACHMENT))
+        return fail(error, ERROR_FAILED, "The server's answer does not hold a block of cells.");
     const char *name;
     json_t *value;
     json_object_foreach (json_object_get(page, "metrics"), name, value)
         json_object_set_new(reader->metrics, name,
                             json_integer(json_int(reader->metrics, name) + json_integer_value(value)));
     reader->stale |= json_flag(page, "stale");
-    bool waits = json_flag(page, "partial") && !reader->by_cell && reader->held_pages < MAX_JOINED_PAGES;
-    return waits || emit_held(reader, error);
+    return json_flag(page, "partial") || emit_held(reader, error);
 }
 
 /* All of them means those that the stock shell has. Newer servers give more, to a user who names them. */
@@ -103,16 +114,16 @@ static json_t *choose_metrics(const json_t *args, json_t *metrics)
 
 static json_t *scan(Session *session, const json_t *args, GError **error)
 {
-    g_auto(Pager) pager = {session_cluster(session), query_input(args, error)};
+    g_auto(Pager) pager = {session_cluster(session), query_input(args, error), .reads_ahead = true};
     if (!pager.input)
         return NULL;
     json_t *row = json_object_get(args, "row");
     bool measures = json_flag(args, "all_metrics") || json_object_get(args, "metrics");
-    json_object_set_new(pager.input, "metrics", json_boolean(measures));
+    json_object_update_new(pager.input, json_pack("{sb sb}", "cell_block", true, "metrics", measures));
     if (row)
         json_object_update_new(pager.input, json_pack("{sO sO sb}", "start", row, "stop", row, "include_stop", true));
-    g_auto(Reader) reader = {session->console, formats_choose(args), row != NULL, json_int(args, "batch"),
-                             .metrics = json_object()};
+    g_auto(Reader) reader = {session->console,        formats_choose(args),      row != NULL,
+                             json_int(args, "batch"), .key = g_string_new(NULL), .metrics = json_object()};
     while (!pager.done) {
         json_auto_t *page = pager_next(&pager, error);
         if (!page || !take_page(&reader, page, error))

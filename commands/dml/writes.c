@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "commands/dml/dml.h"
 #include "commands/dml/formats.h"
+#include "commands/dml/pager.h"
 #include "commands/dml/query.h"
 
 enum { MAX_DELETE_BATCH = 1000 };

@@ -154,7 +154,13 @@ static json_t *parse_reply(HttpClient *client, const GString *reply, GError **er
 {
     long status = 0;
     curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
-    json_auto_t *body = json_loadb(reply->str, reply->len, 0, NULL);
+    const char *type = NULL;
+    curl_easy_getinfo(client->curl, CURLINFO_CONTENT_TYPE, &type);
+    const char *end = text_equal(type, ATTACHMENT_TYPE) ? memchr(reply->str, '\n', reply->len) : NULL;
+    size_t length = end ? (size_t)(end - reply->str) : reply->len;
+    json_auto_t *body = json_loadb(reply->str, length, 0, NULL);
+    if (end)
+        json_object_set_new(body, ATTACHMENT, json_stringn_nocheck(end + 1, reply->len - length - 1));
     const json_t *refusal = json_object_get(body, "error");
     if (status / 100 == 2 && json_is_object(body))
         return json_incref(body);

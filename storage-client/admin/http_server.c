@@ -20,12 +20,21 @@ struct HttpServer {
 
 static enum MHD_Result respond(struct MHD_Connection *connection, unsigned status, json_t *body)
 {
+    json_auto_t *attachment = json_incref(json_object_get(body, ATTACHMENT));
+    json_object_del(body, ATTACHMENT);
     char *text = json_dumps(body, JSON_COMPACT);
     json_decref(body);
     if (!text)
         return MHD_NO;
-    struct MHD_Response *response = MHD_create_response_from_buffer(strlen(text), text, MHD_RESPMEM_MUST_FREE);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, "application/json");
+    size_t length = strlen(text);
+    if (attachment) {
+        text = g_realloc(text, length + 1 + json_string_length(attachment));
+        text[length++] = '\n';
+        memcpy(text + length, json_string_value(attachment), json_string_length(attachment));
+        length += json_string_length(attachment);
+    }
+    struct MHD_Response *response = MHD_create_response_from_buffer(length, text, MHD_RESPMEM_MUST_FREE);
+    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, attachment ? ATTACHMENT_TYPE : "application/json");
     if (status == MHD_HTTP_UNAUTHORIZED)
         MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     enum MHD_Result result = MHD_queue_response(connection, status, response);

@@ -30,6 +30,11 @@ typedef struct {
     bool required;
 } Field;
 
+/* A result may have raw bytes under this key, where JSON would cost too much. Over HTTP it is then of this type: a line
+ * of JSON, and the bytes after it. */
+#define ATTACHMENT "attachment"
+#define ATTACHMENT_TYPE "application/octet-stream"
+
 /* Gets checked input. One that starts a procedure returns {"procedure": ID}, for ADMIN_PROCEDURE to poll. */
 typedef json_t *Handler(HBase *hbase, const json_t *input, GError **error);
 

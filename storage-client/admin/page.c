@@ -2,15 +2,26 @@
 
 enum { PAGE_WEIGHT = 1 << 20, CELL_WEIGHT = 200, PAGE_SECONDS = 1, MID_ROW_SECONDS = 10 };
 
+static const struct {
+    const char *flag, *key;
+} forms[] = {
+    [PAGE_ROWS] = {NULL, "rows"},
+    [PAGE_BLOCK] = {"cell_block", ATTACHMENT},
+    [PAGE_KEYS] = {"keys_only", "keys"},
+    [PAGE_DIGESTS] = {"digests", "digests"},
+};
+
 Page page_new(Pb__Scan *scan, const json_t *input)
 {
-    PageForm form = json_flag(input, "digests") ? PAGE_DIGESTS : PAGE_ROWS;
+    PageForm form = PAGE_DIGESTS;
+    while (form != PAGE_ROWS && !json_flag(input, forms[form].flag))
+        form--;
     return (Page){
         .scan = scan,
         .room = json_int_or(input, "limit", G_MAXINT64),
-        .form = json_flag(input, "keys_only") ? PAGE_KEYS : form,
+        .form = form,
         .rows = json_array(),
-        .lines = g_string_new(NULL),
+        .text = g_string_new(NULL),
         .started = g_get_monotonic_time(),
     };
 }
@@ -19,7 +30,7 @@ void page_clear(Page *page)
 {
     wire_free_message(page->last_cell);
     json_decref(page->rows);
-    g_string_free(page->lines, TRUE);
+    g_string_free(page->text, TRUE);
 }
 
 void page_move(Page *page, Bytes row, bool include)
@@ -41,17 +52,13 @@ static bool comes_after(const Pb__Cell *a, const Pb__Cell *b)
 }
 
 /* A sum does not depend on where the server has cut the row. */
-static guint64 digest_of(Pb__Cell *const *cells, size_t count)
+static guint64 digest_of(Bytes cells)
 {
     g_autoptr(GChecksum) hash = g_checksum_new(G_CHECKSUM_MD5);
     guint64 sum = 0;
-    for (size_t i = 0; i < count; i++) {
-        const Pb__Cell *cell = cells[i];
-        guint64 head[] = {GUINT64_TO_BE(cell->family.len), GUINT64_TO_BE(cell->qualifier.len),
-                          GUINT64_TO_BE(cell->timestamp), GUINT64_TO_BE(cell->cell_type)};
-        const Bytes parts[] = {{sizeof head, (guint8 *)head}, cell->family, cell->qualifier, cell->value};
-        for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
-            g_checksum_update(hash, parts[part].data, (gssize)parts[part].len);
+    for (WireReader block = {cells}; block.rest.len > 0;) {
+        Bytes cell = wire_get_bytes(&block, wire_get_u32(&block));
+        g_checksum_update(hash, cell.data, (gssize)cell.len);
         guint64 digest[2];
         g_checksum_get_digest(hash, (guint8 *)digest, &(gsize){sizeof digest});
         g_checksum_reset(hash);
@@ -60,51 +67,61 @@ static guint64 digest_of(Pb__Cell *const *cells, size_t count)
     return sum;
 }
 
-static void add_line(Page *page, Pb__Cell *const *cells, size_t count)
+static void add_row(Page *page, Bytes row, Bytes cells, bool continued)
 {
-    bytes_append_escaped(page->lines, cells[0]->row);
-    if (page->form == PAGE_DIGESTS)
-        g_string_append_printf(page->lines, "\t%" G_GINT64_MODIFIER "x", digest_of(cells, count));
-    g_string_append_c(page->lines, '\n');
+    if (!continued || json_array_size(page->rows) == 0)
+        json_array_append_new(page->rows, json_pack("{so s[] so*}", "row", json_escaped(row), "cells", "continued",
+                                                    continued ? json_true() : NULL));
+    json_t *list = json_object_get(json_array_get(page->rows, json_array_size(page->rows) - 1), "cells");
+    Pb__Cell cell;
+    for (WireReader block = {cells}; cells_read(&block, &cell); page->weight += CELL_WEIGHT)
+        json_array_append_new(list, cell_to_json(&cell));
+    page->weight += cells.len;
 }
 
-static void add_cells(Page *page, Pb__Cell *const *cells, size_t count, bool continued)
+static void add_cells(Page *page, Bytes row, Bytes cells, bool continued)
 {
-    for (size_t i = 0; i < count; i++)
-        page->weight += CELL_WEIGHT + cells[i]->row.len + cells[i]->qualifier.len + cells[i]->value.len;
-    json_auto_t *list = rows_cells_to_json(cells, count);
-    size_t rows = json_array_size(page->rows);
-    if (continued && rows > 0)
-        json_array_extend(json_object_get(json_array_get(page->rows, rows - 1), "cells"), list);
-    else
-        json_array_append_new(page->rows, json_pack("{so sO so*}", "row", json_escaped(cells[0]->row), "cells", list,
-                                                    "continued", continued ? json_true() : NULL));
+    if (page->form == PAGE_ROWS) {
+        add_row(page, row, cells, continued);
+    } else if (page->form == PAGE_BLOCK) {
+        g_string_append_len(page->text, (char *)cells.data, (gssize)cells.len);
+    } else if (page->form == PAGE_DIGESTS || !continued) {
+        bytes_append_escaped(page->text, row);
+        if (page->form == PAGE_DIGESTS)
+            g_string_append_printf(page->text, "\t%" G_GINT64_MODIFIER "x", digest_of(cells));
+        g_string_append_c(page->text, '\n');
+    }
 }
 
-bool page_add(Page *page, const Pb__Result *result)
+static Bytes cells_after(Bytes cells, const Pb__Cell *last)
 {
-    if (result->n_cell == 0)
+    Pb__Cell cell;
+    for (WireReader block = {cells}; cells_read(&block, &cell) && !comes_after(&cell, last);)
+        cells = block.rest;
+    return cells;
+}
+
+bool page_add(Page *page, const RowPiece *piece)
+{
+    WireReader block = {piece->cells};
+    Pb__Cell cell;
+    if (!cells_read(&block, &cell))
         return true;
-    Pb__Cell last = *result->cell[result->n_cell - 1];
-    bool continued = page->last_cell && bytes_compare(last.row, page->scan->start_row) == 0;
+    bool continued = page->last_cell && bytes_compare(cell.row, page->scan->start_row) == 0;
     if (!continued && page->room == 0)
         return false;
-    size_t seen = 0;
-    while (continued && page->may_repeat && seen < result->n_cell && !comes_after(result->cell[seen], page->last_cell))
-        seen++;
-    size_t fresh = result->n_cell - seen;
-    if (fresh == 0 && result->partial)
+    Bytes fresh = continued && page->may_repeat ? cells_after(piece->cells, page->last_cell) : piece->cells;
+    if (fresh.len > 0)
+        add_cells(page, cell.row, fresh, continued);
+    else if (piece->partial)
         return true;
-
-    if (fresh > 0 && page->form == PAGE_ROWS)
-        add_cells(page, result->cell + seen, fresh, continued);
-    else if (fresh > 0 && (page->form == PAGE_DIGESTS || !continued))
-        add_line(page, result->cell + seen, fresh);
     page->room -= !continued;
     page->may_repeat = false;
-    page_move(page, last.row, result->partial);
-    last.has_row = last.has_value = false;
-    page->last_cell = result->partial ? wire_copy(&last) : NULL;
+    page_move(page, cell.row, piece->partial);
+    while (piece->partial && cells_read(&block, &cell))
+        continue;
+    cell.has_row = cell.has_value = false;
+    page->last_cell = piece->partial ? wire_copy(&cell) : NULL;
     return true;
 }
 
@@ -117,14 +134,14 @@ bool page_is_at_limit(const Page *page)
 bool page_is_full(const Page *page)
 {
     gint64 seconds = page->last_cell ? MID_ROW_SECONDS : PAGE_SECONDS;
-    return page->weight + page->lines->len >= PAGE_WEIGHT ||
+    return page->weight + page->text->len >= PAGE_WEIGHT ||
            g_get_monotonic_time() - page->started > seconds * G_TIME_SPAN_SECOND;
 }
 
 json_t *page_to_json(const Page *page, bool is_last)
 {
-    if (page->form == PAGE_ROWS)
-        return json_pack("{sO so*}", "rows", page->rows, "partial", page->last_cell && !is_last ? json_true() : NULL);
-    return json_pack("{so}", page->form == PAGE_KEYS ? "keys" : "digests",
-                     json_stringn_nocheck(page->lines->str, page->lines->len));
+    json_t *body =
+        page->form == PAGE_ROWS ? json_incref(page->rows) : json_stringn_nocheck(page->text->str, page->text->len);
+    return json_pack("{so so*}", forms[page->form].key, body, "partial",
+                     page->last_cell && !is_last ? json_true() : NULL);
 }

@@ -45,8 +45,10 @@ static void *call_row(HBase *hbase, const json_t *input, Bytes row, Effect effec
 
 static json_t *row_to_json(const json_t *input, const Pb__Result *result)
 {
-    return json_pack("{sO so}", "row", json_object_get(input, "row"), "cells",
-                     result ? rows_cells_to_json(result->cell, result->n_cell) : json_array());
+    json_t *cells = json_array();
+    for (size_t i = 0; result && i < result->n_cell; i++)
+        json_array_append_new(cells, cell_to_json(result->cell[i]));
+    return json_pack("{sO so}", "row", json_object_get(input, "row"), "cells", cells);
 }
 
 json_t *handle_get(HBase *hbase, const json_t *input, GError **error)

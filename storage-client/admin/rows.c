@@ -106,28 +106,6 @@ Bytes rows_own_long(gint64 number)
     return wire_own_bytes((Bytes){sizeof number, (guint8 *)&(gint64){GINT64_TO_BE(number)}});
 }
 
-json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count)
-{
-    static const char *const markers[] = {
-        [PB__CELL_TYPE__DELETE] = "Delete",
-        [PB__CELL_TYPE__DELETE_FAMILY_VERSION] = "DeleteFamilyVersion",
-        [PB__CELL_TYPE__DELETE_COLUMN] = "DeleteColumn",
-        [PB__CELL_TYPE__DELETE_FAMILY] = "DeleteFamily",
-    };
-    json_t *list = json_array();
-    g_autoptr(GString) column = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++) {
-        const Pb__Cell *cell = cells[i];
-        bytes_append_escaped(g_string_truncate(column, 0), cell->family);
-        bytes_append_escaped(g_string_append_c(column, ':'), cell->qualifier);
-        const char *marker = (size_t)cell->cell_type < G_N_ELEMENTS(markers) ? markers[cell->cell_type] : NULL;
-        json_array_append_new(list, json_pack("{ss sI so}", "column", column->str, "timestamp",
-                                              (json_int_t)cell->timestamp, marker ? "type" : "value",
-                                              marker ? json_string(marker) : json_escaped(cell->value)));
-    }
-    return list;
-}
-
 /* For an unknown family, the server's own message spells out the whole schema. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error)
 {

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "admin/handlers.h"
-#include "hbase/rows.pb-c.h"
+#include "hbase/cells.h"
 
 /* "f" is a whole family, and "f:" its empty qualifier. */
 Pb__Column *rows_parse_column(const json_t *text);
@@ -22,8 +22,6 @@ bool rows_parse_choice(const json_t *input, const char *key, const ProtobufCEnum
 
 /* A number as HBase stores it. */
 Bytes rows_own_long(gint64 number);
-
-json_t *rows_cells_to_json(Pb__Cell *const *cells, size_t count);
 
 /* Rewords a server's error about an unknown family or a bad pattern. Returns NULL. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error);

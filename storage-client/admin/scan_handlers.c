@@ -24,10 +24,11 @@ static void add_metric(const Walk *walk, const char *name, gint64 amount)
         json_object_set_new(walk->metrics, name, json_integer(json_int(walk->metrics, name) + amount));
 }
 
-static void measure_call(const Walk *walk, const Pb__ScanResponse *reply, gint64 started, const GError *error)
+static void measure_call(const Walk *walk, const ScanReply *whole, gint64 started, const GError *error)
 {
+    const Pb__ScanResponse *reply = whole->message;
     bool remote = !address_is_loopback(walk->scanner.server.host);
-    gint64 size = reply ? (gint64)pb__scan_response__get_packed_size(reply) : 0;
+    gint64 size = reply ? whole->frame->len : 0;
     add_metric(walk, "RPC_CALLS", 1);
     add_metric(walk, "REMOTE_RPC_CALLS", remote);
     add_metric(walk, "RPC_RETRIES", !reply);
@@ -70,16 +71,16 @@ static void leave_region(Walk *walk, const Region *region)
     page_move(walk->page, edge, !scan->reversed);
 }
 
-static Pb__ScanResponse *fetch(Walk *walk, GError **error)
+static bool fetch(Walk *walk, ScanReply *reply, GError **error)
 {
     Page *page = walk->page;
     page->may_repeat |= !walk->scanner.is_open;
     gint64 started = g_get_monotonic_time();
     guint32 rows = (guint32)MIN(page->room, REPLY_ROWS) + (page->last_cell != NULL);
-    Pb__ScanResponse *reply = scanner_fetch(&walk->scanner, rows, error);
+    bool fetched = scanner_fetch(&walk->scanner, rows, reply, error);
     if (walk->metrics)
         measure_call(walk, reply, started, *error);
-    return reply;
+    return fetched;
 }
 
 /* One call only, since the region must be found again from wherever that leaves the scan. */
@@ -89,14 +90,14 @@ static bool take_reply(G_GNUC_UNUSED HBase *hbase, const Region *region, void *c
     bool aimed = aim_scanner(walk, region, error);
     if (aimed && page_is_at_limit(walk->page))
         return walk->done = true;
-    pb_auto Pb__ScanResponse *reply = aimed ? fetch(walk, error) : NULL;
-    if (!reply) {
+    g_auto(ScanReply) reply = {0};
+    if (!aimed || !fetch(walk, &reply, error)) {
         walk->replica++;
         return false;
     }
-    for (size_t i = 0; i < reply->n_results && !walk->done; i++)
-        walk->done = !page_add(walk->page, reply->results[i]);
-    walk->stale |= walk->replica > 0 && reply->n_results > 0;
+    for (guint i = 0; i < reply.pieces->len && !walk->done; i++)
+        walk->done = !page_add(walk->page, &g_array_index(reply.pieces, RowPiece, i));
+    walk->stale |= walk->replica > 0 && reply.pieces->len > 0;
     if (walk->scanner.finished)
         leave_region(walk, region);
     walk->done |= page_is_at_limit(walk->page);

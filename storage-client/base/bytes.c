@@ -31,12 +31,21 @@ char *bytes_to_string(Bytes bytes)
 void bytes_append_escaped(GString *out, Bytes bytes)
 {
     static const char digits[] = "0123456789ABCDEF";
-    for (size_t i = 0; i < bytes.len; i++) {
-        uint8_t byte = bytes.data[i];
-        if (byte >= ' ' && byte <= '~' && byte != '\\')
-            g_string_append_c(out, (char)byte);
-        else
-            g_string_append_len(out, (char[]){'\\', 'x', digits[byte >> 4], digits[byte & 15]}, 4);
+    enum { CHUNK = 256 };
+    char text[4 * CHUNK];
+    /* This has no branch on the byte, which binary data would make the processor guess wrongly. */
+    for (size_t i = 0; i < bytes.len;) {
+        size_t length = 0;
+        for (size_t end = MIN(i + CHUNK, bytes.len); i < end; i++) {
+            uint8_t byte = bytes.data[i];
+            size_t odd = (size_t)((byte < ' ') | (byte > '~') | (byte == '\\'));
+            text[length] = (char)(byte ^ ((byte ^ '\\') & -odd));
+            text[length + 1] = 'x';
+            text[length + 2] = digits[byte >> 4];
+            text[length + 3] = digits[byte & 15];
+            length += 1 + 3 * odd;
+        }
+        g_string_append_len(out, text, (gssize)length);
     }
 }
 

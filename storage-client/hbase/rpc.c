@@ -4,6 +4,9 @@
 
 enum { MAX_REPLY_SIZE = 256 << 20, MAX_EARLY_REPLIES = 1024 };
 
+/* The header's cell_block_codec_class: field 3, of 43 bytes. */
+static const char CODEC_FIELD[] = "\x1A\x2Borg.apache.hadoop.hbase.codec.KeyValueCodec";
+
 static const struct {
     const char *name, *role;
 } services[] = {
@@ -13,6 +16,7 @@ static const struct {
     [SERVICE_LOCK] = {"LockService", "the master"},
     [SERVICE_CLIENT] = {"ClientService", "the region server"},
     [SERVICE_ADMIN] = {"AdminService", "the region server"},
+    [SERVICE_SCAN] = {"ClientService", "the region server"},
 };
 
 static const ExceptionRule exceptions[] = {
@@ -84,6 +88,8 @@ Rpc *rpc_connect(const Address *server, RpcService service, const char *user, in
     g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"HBas\x00\x50", 6);
     guint frame = wire_begin_frame(out);
     wire_put_message(out, &header);
+    if (service == SERVICE_SCAN)
+        g_byte_array_append(out, (const guint8 *)CODEC_FIELD, sizeof CODEC_FIELD - 1);
     wire_end_frame(out, frame);
     if (!socket_send(socket, bytes_of_array(out), error))
         return NULL;
@@ -161,11 +167,18 @@ static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
 
 void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GError **error)
 {
-    g_autoptr(GByteArray) frame = receive_frame(rpc, id, error);
-    rpc->broken |= !frame;
-    if (!frame)
+    g_autoptr(GByteArray) frame = NULL;
+    return rpc_receive_cells(rpc, id, reply, &frame, &(Bytes){0}, error);
+}
+
+void *rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GByteArray **frame, Bytes *cells,
+                        GError **error)
+{
+    *frame = receive_frame(rpc, id, error);
+    rpc->broken |= !*frame;
+    if (!*frame)
         return NULL;
-    WireReader reader = {.rest = bytes_of_array(frame)};
+    WireReader reader = {.rest = bytes_of_array(*frame)};
     pb_auto Pb__ResponseHeader *header = wire_get_delimited(&reader, &pb__response_header__descriptor);
     if (header->exception) {
         rpc_set_exception(error, header->exception->exception_class_name, header->exception->stack_trace);
@@ -174,5 +187,6 @@ void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply,
     void *message = wire_get_delimited(&reader, reply);
     if (!message)
         socket_reject_reply(rpc->socket, error);
+    *cells = reader.rest;
     return message;
 }

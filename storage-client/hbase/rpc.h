@@ -6,7 +6,15 @@
 
 typedef struct Rpc Rpc;
 
-typedef enum { SERVICE_MASTER, SERVICE_REGISTRY, SERVICE_HBCK, SERVICE_LOCK, SERVICE_CLIENT, SERVICE_ADMIN } RpcService;
+typedef enum {
+    SERVICE_MASTER,
+    SERVICE_REGISTRY,
+    SERVICE_HBCK,
+    SERVICE_LOCK,
+    SERVICE_CLIENT,
+    SERVICE_ADMIN,
+    SERVICE_SCAN, /* SERVICE_CLIENT, with a cell block after each reply */
+} RpcService;
 
 typedef struct {
     const char *method;
@@ -23,6 +31,9 @@ void rpc_set_timeout(Rpc *rpc, int seconds);
 bool rpc_send(Rpc *rpc, const RpcCall *call, guint32 *id, GError **error);
 /* Waits for one call's reply, which the caller frees. The server's exception becomes the error. */
 void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GError **error);
+/* The same. `frame` gets the whole reply, for the caller to free, and `cells` the cell block within it. */
+void *rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GByteArray **frame, Bytes *cells,
+                        GError **error);
 
 /* Sets the error that one of HBase's exceptions stands for. */
 void rpc_set_exception(GError **error, const char *class_name, const char *text);

@@ -7,28 +7,60 @@ static void finish_row(Scanner *scanner)
     g_ptr_array_set_size(scanner->partial, 0);
 }
 
-/* "Partial" means only that more of the row may follow. */
-static void take_result(Scanner *scanner, Pb__Result *result)
+static void take_piece(Scanner *scanner, const RowPiece *piece)
 {
-    const Pb__Cell *held = scanner->partial->len ? scanner->partial->pdata[0] : NULL;
-    if (held && result->n_cell > 0 && bytes_compare(held->row, result->cell[0]->row) != 0)
-        finish_row(scanner);
-    for (size_t i = 0; i < result->n_cell; i++)
-        g_ptr_array_add(scanner->partial, result->cell[i]);
-    result->n_cell = 0;
-    if (!result->partial)
+    Pb__Cell cell;
+    for (WireReader block = {piece->cells}; cells_read(&block, &cell);) {
+        const Pb__Cell *held = scanner->partial->len ? scanner->partial->pdata[0] : NULL;
+        if (held && bytes_compare(held->row, cell.row) != 0)
+            finish_row(scanner);
+        g_ptr_array_add(scanner->partial, wire_copy(&cell));
+    }
+    if (!piece->partial)
         finish_row(scanner);
 }
 
-static Pb__ScanResponse *call(Scanner *scanner, Pb__ScanRequest *request, GError **error)
+void scan_reply_clear(ScanReply *reply)
+{
+    wire_free_message(reply->message);
+    g_clear_pointer(&reply->frame, g_byte_array_unref);
+    g_clear_pointer(&reply->pieces, g_array_unref);
+}
+
+static bool cut_into_pieces(ScanReply *reply, Bytes cells, GError **error)
+{
+    const Pb__ScanResponse *message = reply->message;
+    reply->pieces = g_array_new(FALSE, FALSE, sizeof(RowPiece));
+    WireReader block = {cells};
+    for (size_t i = 0; i < message->n_cells_per_result; i++) {
+        RowPiece piece = {block.rest, i < message->n_partial_flag_per_result && message->partial_flag_per_result[i]};
+        Pb__Cell cell;
+        for (guint32 count = 0; count < message->cells_per_result[i]; count++) {
+            if (!cells_read(&block, &cell))
+                return fail(error, ERROR_FAILED, "A region server's reply does not hold the cells that it claims.");
+        }
+        piece.cells.len -= block.rest.len;
+        if (piece.cells.len > 0)
+            g_array_append_val(reply->pieces, piece);
+    }
+    return true;
+}
+
+static bool call(Scanner *scanner, Pb__ScanRequest *request, ScanReply *reply, GError **error)
 {
     request->has_scanner_id = scanner->is_open;
     request->scanner_id = scanner->id;
-    return hbase_call(scanner->hbase, &scanner->server, SERVICE_CLIENT,
-                      &(RpcCall){"Scan", request, &pb__scan_response__descriptor}, error);
+    scanner->is_open = false;
+    RpcCall scan = {"Scan", request, &pb__scan_response__descriptor};
+    Rpc *rpc = hbase_connection(scanner->hbase, &scanner->server, SERVICE_SCAN, error);
+    guint32 id;
+    Bytes cells = {0};
+    if (rpc && rpc_send(rpc, &scan, &id, error))
+        reply->message = rpc_receive_cells(rpc, id, scan.reply, &reply->frame, &cells, error);
+    return reply->message && cut_into_pieces(reply, cells, error);
 }
 
-Pb__ScanResponse *scanner_fetch(Scanner *scanner, guint32 rows, GError **error)
+bool scanner_fetch(Scanner *scanner, guint32 rows, ScanReply *reply, GError **error)
 {
     Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
     request.number_of_rows = rows;
@@ -40,27 +72,26 @@ Pb__ScanResponse *scanner_fetch(Scanner *scanner, guint32 rows, GError **error)
         request.scan = (Pb__Scan *)scanner->scan;
     }
     request.next_call_seq = scanner->sequence++;
-    Pb__ScanResponse *reply = call(scanner, &request, error);
-    scanner->is_open = false;
-    if (!reply)
-        return NULL;
+    if (!call(scanner, &request, reply, error))
+        return false;
     /* Only the server's word ends a scan: a short or empty reply may be a heartbeat. */
-    scanner->exhausted = reply->has_more_results && !reply->more_results;
-    scanner->finished = scanner->exhausted || (reply->has_more_results_in_region && !reply->more_results_in_region);
+    const Pb__ScanResponse *word = reply->message;
+    scanner->exhausted = word->has_more_results && !word->more_results;
+    scanner->finished = scanner->exhausted || (word->has_more_results_in_region && !word->more_results_in_region);
     scanner->is_open = !scanner->finished;
-    scanner->id = reply->scanner_id;
-    return reply;
+    scanner->id = word->scanner_id;
+    return true;
 }
 
 bool scanner_next(Scanner *scanner, guint32 rows, GError **error)
 {
-    pb_auto Pb__ScanResponse *reply = scanner_fetch(scanner, rows, error);
-    if (!reply)
+    g_auto(ScanReply) reply = {0};
+    if (!scanner_fetch(scanner, rows, &reply, error))
         return false;
     if (!scanner->partial)
         scanner->partial = g_ptr_array_new_with_free_func(wire_free_message);
-    for (size_t i = 0; i < reply->n_results; i++)
-        take_result(scanner, reply->results[i]);
+    for (guint i = 0; i < reply.pieces->len; i++)
+        take_piece(scanner, &g_array_index(reply.pieces, RowPiece, i));
     if (scanner->finished)
         finish_row(scanner);
     return true;
@@ -73,8 +104,8 @@ void scanner_close(Scanner *scanner)
         g_autoptr(GError) ignored = NULL;
         Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
         request.close_scanner = true;
-        wire_free_message(call(scanner, &request, &ignored));
-        scanner->is_open = false;
+        g_auto(ScanReply) reply = {0};
+        call(scanner, &request, &reply, &ignored);
     }
     g_clear_pointer(&scanner->partial, g_ptr_array_unref);
 }

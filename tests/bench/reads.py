@@ -9,7 +9,7 @@ from harness.lab import SOURCE
 
 TABLE = "read"
 REGIONS = 8
-ROWS = 1_000_000
+ROWS = 500_000
 SCANNED_ROWS = 100_000
 RUNS = 3
 

@@ -41,21 +41,21 @@ def test_a_row_of_a_million_columns_streams_in_constant_memory(direct, name):
     for process, early, late in zip(readers, *peaks, strict=True):
         assert process.stdout.readline() == b"1 row(s)\n" and process.wait() == 0
         assert late - early < 15
-    assert direct.source.json("count", name) == 1
+    assert direct.source.json("count", name, "--filter", "ColumnPrefixFilter('q1')") == 1
 
 
 def test_a_scan_follows_regions_that_move_split_and_merge(route, name):
-    """Full pipes hold one scan within the first region and one within the last, a page of 250 rows at a time."""
-    make_table(route.source, name, rows=1800, size=4000, regions=3)
+    """Full pipes hold one scan within the first region and one within the last, each a page or two of 250 rows ahead."""
+    make_table(route.source, name, rows=3000, size=4000, regions=3)
     options = ["--maxlength", 2000, "--max-result-size", 100_000, "--metrics", "RPC_RETRIES"]
     scans = [route.source.start("scan", name, *options, *more) for more in ([], ["--reversed"])]
     seen = [[], []]
-    for count, changes in [(2, [("move", 0), ("move", 2)]), (300, [("split", "c"), ("merge", 0)])]:
+    for count, changes in [(2, [("move", 0), ("move", 2)]), (520, [("split", "c"), ("merge", 0)])]:
         for process, lines in zip(scans, seen, strict=True):
             lines += [process.stdout.readline() for _ in range(count)]
         for change, where in changes:
             wait_until(partial(manages, SOURCE, change, name, where))
-    keys = sorted(f"{row * 2654435761 % 2**32:08x}-{row}" for row in range(1800))
+    keys = sorted(f"{row * 2654435761 % 2**32:08x}-{row}" for row in range(3000))
     for process, lines, wanted in zip(scans, seen, (keys, keys[::-1]), strict=True):
         lines += process.stdout.readlines()
         assert process.wait() == 0
@@ -65,9 +65,9 @@ def test_a_scan_follows_regions_that_move_split_and_merge(route, name):
 
 def test_a_wide_row_loses_and_repeats_no_cell_when_its_region_moves(route, name):
     route.source("create", name, "f")
-    for row, columns in {"a": 1, "b": 12_000, "c": 1}.items():
-        SOURCE.judge("putWide", name, row, columns, 1000)
-    wanted = sorted(f"f:q{number}" for number in range(12_000))
+    for row, columns in {"a": 1, "b": 8000, "c": 1}.items():
+        SOURCE.judge("putWide", name, row, columns, 2000)
+    wanted = sorted(f"f:q{number}" for number in range(8000))
     get = route.source.start("get", name, "b", "--maxlength", 9)
     scan = route.source.start("--json", "scan", name, "--limit", 2)
     lines, text = [get.stdout.readline() for _ in range(2)], scan.stdout.read(5000)
@@ -76,7 +76,7 @@ def test_a_wide_row_loses_and_repeats_no_cell_when_its_region_moves(route, name)
     document = json.loads(text + scan.stdout.read())
     first, *pieces = document["rows"]
     assert (first["row"], document["count"]) == ("a", 2)
-    assert [piece.get("continued", False) for piece in pieces] == [False] + [True] * (len(pieces) - 1)
+    assert [piece.get("continued", False) for piece in pieces] == [False, True, True]
     assert [cell["column"] for piece in pieces for cell in piece["cells"]] == wanted
 
     for command in (["get", name, "b"], ["scan", name]):
