@@ -1,5 +1,5 @@
 /* Grants, which need the AccessController coprocessor. */
-#include "commands/command.h"
+#include "commands/security/cell_grants.h"
 #include "hbase/grants.h"
 
 // clang-format off
@@ -69,13 +69,19 @@ static json_t *grant(Session *session, const json_t *args, GError **error)
 {
     const json_t *words = json_object_get(args, "actions_and_place");
     if (json_is_object(json_array_get(words, 0)))
-        return fail_null(error, ERROR_FAILED,
-                         "hbsh does not grant on cells, which means writing each of them again. Use the stock shell.");
+        return check_available(session, error) ? cell_grants_run(session, json_object_get(args, "user"), words, error)
+                                               : NULL;
     json_auto_t *named = params_bind(PARAMS({"actions", PARAM_STRING}, PLACE_PARAMS), NULL, words, error);
     json_object_set(named, "user", json_object_get(args, "user"));
     json_auto_t *place = named ? find_place(session, named, error) : NULL;
     return place ? command_forward(session, json_text(place, "table") ? ADMIN_GRANT : ADMIN_GRANT_WIDELY, place, error)
                  : NULL;
+}
+
+static void render_grant(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+{
+    if (json_object_get(result, "rows"))
+        g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n", json_int(result, "rows"));
 }
 
 static json_t *revoke_grant(Session *session, const json_t *args, GError **error)
@@ -122,11 +128,15 @@ static const Command commands[] = {
         .summary = "Let a user or a @group do more",
         .details = "The actions are letters: R to read, W to write, X to call coprocessors, C to create and alter, and "
                    "A to administer. A @namespace may follow, or a table, its family and a qualifier. With none, the "
-                   "grant is on the whole cluster. It adds to what the user has there.",
+                   "grant is on the whole cluster. It adds to what the user has there. A table, a hash of users and "
+                   "their actions, and a hash of scan's options instead write the cells that the scan finds again, "
+                   "with those grants in place of their own, and without any TTL or label that they had.",
         .params = PARAMS({"user", PARAM_BYTES}, {"actions_and_place", PARAM_SPECS, .complete = COMPLETE_TABLE}),
         .example = "grant 'etl', 'RW', 'orders'\ngrant '@analysts', 'R', '@sales'\n"
-                   "grant 'audit', 'R', 'orders', 'f', 'total'",
+                   "grant 'audit', 'R', 'orders', 'f', 'total'\ngrant 'orders', {'audit' => 'R'}, {COLUMNS => 'f', "
+                   "ROWPREFIXFILTER => 'eu-'}",
         .run = grant,
+        .render = render_grant,
     },
     {
         .name = "list_security_capabilities",

@@ -187,8 +187,9 @@ static bool go_live(const Replica *replica, gint64 seconds, GError **error)
 }
 
 /* The copy holds the table's own lease. This one lasts from before the peer is touched until it has caught up. */
-static Lease *take_lease(const Replica *replica, Location *to, GError **error)
+static Lease *take_lease(const Replica *replica, GError **error)
 {
+    Location *to = replica->to;
     g_autofree char *subject = g_strconcat("replicate ", replica->table, NULL);
     g_autofree char *id = journal_new_id();
     const Location *from = location_of_cluster(replica->session, replica->source, error);
@@ -207,10 +208,10 @@ json_t *replicate_run(Session *session, const json_t *args, GError **error)
     Location *to = location_find(session, name, error);
     if (!to || !location_check_unprotected(session, to, error))
         return NULL;
-    g_auto(Replica) replica = {session, args, json_text(args, "table"), session_cluster(session), to->cluster};
+    g_auto(Replica) replica = {session, args, json_text(args, "table"), session_cluster(session), to->cluster, to};
     if (cluster_is_same(replica.source, replica.target))
         return fail_null(error, ERROR_USAGE, "A cluster cannot replicate to itself. Choose another with TO.");
-    g_autoptr(Lease) lease = session->plan ? NULL : take_lease(&replica, to, error);
+    g_autoptr(Lease) lease = session->plan ? NULL : take_lease(&replica, error);
     if (*error || !replicate_survey(&replica, error) || (!replica.is_live && !check_copy(&replica, error)))
         return NULL;
     if (session->plan)

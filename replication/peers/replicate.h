@@ -14,6 +14,7 @@ typedef struct {
     const json_t *args;
     const char *table;
     Cluster *source, *target;
+    Location *to; /* the target's root */
 
     /* What replicate_survey finds. */
     json_t *key;

@@ -3,6 +3,7 @@
 #include "hbase/cluster_key.h"
 #include "hbase/peers.h"
 #include "hbase/schema.h"
+#include "replication/origin.h"
 #include "replication/peers/peers.h"
 #include "replication/peers/replicate.h"
 
@@ -94,6 +95,19 @@ static bool choose_peer(Replica *replica, const json_t *peers, GError **error)
     return true;
 }
 
+/* The copy's note of its origin goes when the table is dropped or truncated. */
+static bool check_live(Replica *replica, GError **error)
+{
+    if (replica->is_shared || json_flag(replica->args, "replace") || !replica->target_schema ||
+        !text_equal(json_text(json_object_get(replica->peer, "config"), STAGE_SETTING), "live") ||
+        !scopes_are(replica->schema, "1"))
+        return true;
+    Origin origin = {json_text(cluster_identity(replica->source, error), "id"), replica->table};
+    json_auto_t *note = *error ? NULL : origin_read(replica->to, replica->table, error);
+    replica->is_live = note && origin_matches(note, &origin);
+    return note != NULL;
+}
+
 bool replicate_survey(Replica *replica, GError **error)
 {
     json_t *given = json_object_get(replica->args, "cluster_key");
@@ -103,10 +117,5 @@ bool replicate_survey(Replica *replica, GError **error)
         if (peer_takes(peer, replica->table, NULL) && !consider_peer(replica, peer, error))
             return false;
     }
-    if (!peers || !choose_peer(replica, peers, error))
-        return false;
-    replica->is_live = !replica->is_shared && !json_flag(replica->args, "replace") &&
-                       text_equal(json_text(json_object_get(replica->peer, "config"), STAGE_SETTING), "live") &&
-                       replica->target_schema && scopes_are(replica->schema, "1");
-    return true;
+    return peers && choose_peer(replica, peers, error) && check_live(replica, error);
 }

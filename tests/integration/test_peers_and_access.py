@@ -24,6 +24,8 @@ grant 'kin_root', 'C'
 grant 'kin_ann', 'R', 'kin:absent'
 grant 'kin_ann', 'R', 'kin:t', 'absent'
 grant 'kin_ann', 'R', '@kin_absent'
+put 'kin_u', 'r', 'f:q', 'v'
+grant 'kin_u', {'kin_dee' => 'RW'}, {COLUMNS => 'f'}
 user_permission 'kin.*'
 user_permission 'default:kin_u'
 user_permission '@ki.'
@@ -102,7 +104,7 @@ set_peer_exclude_tableCFs 'kin2', {'kin:t' => ['f']}
 append_peer_exclude_tableCFs 'kin2', {'kin:t' => ['g'], 'kin_u' => []}
 remove_peer_exclude_tableCFs 'kin2', {'kin:t' => ['f']}
 list_peers
-list_peer_configs
+list_peer_configs; nil
 remove_peer 'kin2'
 add_peer 'kin3'
 """
@@ -130,6 +132,8 @@ def outcome_and_cleanup(route):
         SOURCE.judge("removePeers", "kin")
         for owner in THROTTLES:
             route.source("set_quota", "--type", "THROTTLE", "--limit", "NONE", *owner.split())
+        # The master leaves this row empty, and the stock client's listing would stop there.
+        route.source("deleteall", "hbase:quota", "u.kin_bob")
         for cluster in (SOURCE, TARGET):
             cluster.judge("dropAll", "kin:")
             cluster.judge("dropAll", "kin_u")
@@ -147,8 +151,8 @@ def test_text_and_cluster_state_match_the_stock_shells(route):
     assert len(lines) > 100
 
 
-def test_space_quotas_show_use_and_violation(route, name):
-    hbsh = route.source
+def test_space_quotas_show_use_and_violation(direct, name):
+    hbsh = direct.source.configured("", "source-rest")
     make_table(hbsh, name, rows=50, size=1000, regions=1)
     hbsh("snapshot", name, name)
     hbsh("set_quota", "--type", "space", "--table", name, "--limit", "10K", "--policy", "no_inserts")
@@ -164,6 +168,24 @@ def test_space_quotas_show_use_and_violation(route, name):
     assert f" {name} {row['usage']}\n" in hbsh("list_quota_table_sizes").out
     wait_until(lambda: f" {name} 0\n" in hbsh("list_snapshot_sizes").out)
     assert "NO_INSERTS" in hbsh.error("put", name, "r", "f:q", "v")
+
+
+def test_a_grant_on_cells_opens_those_alone_and_keeps_them_as_they_were(route, name):
+    make_table(
+        route.source,
+        name,
+        rows=20,
+        size=10,
+        regions=2,
+        spec="'f', 'g', {CONFIGURATION => {'hbase.security.access.early_out' => false}}",
+    )
+    before = SOURCE.judge("cells", name)
+    done = route.source.ruby(f"grant '{name}', {{'guest' => 'R'}}, {{COLUMNS => 'g', STOPROW => '8'}}")
+    wanted = [line.split("\t")[0] for line in before if "\tg:" in line and line < "8"]
+    assert f"{len(wanted)} row(s)" in done.out and SOURCE.judge("cells", name) == before
+    guest = route.source.configured("[cluster source]\nuser = guest", "source")
+    seen = [(row["row"], cell["column"]) for row in guest.json("scan", name)["rows"] for cell in row["cells"]]
+    assert seen == [(row, "g:v") for row in wanted]
 
 
 def test_switches_give_their_earlier_state(route):
@@ -215,6 +237,6 @@ def test_what_cannot_be_done_says_why(direct):
     assert "Quota Support disabled" in direct.target.error("list_quotas")
     assert "letters RWXCA" in hbsh.error("grant", "nobody", "rw", status=2)
     assert "letters, digits" in hbsh.error("add_peer", "a-b", "--cluster-key", key_of(TARGET), status=2)
-    assert "does not grant on cells" in hbsh.ruby("grant 't', {'u' => 'R'}, {COLUMNS => 'f'}", status=1).err
+    assert "would damage" in hbsh.error("grant", "t", '{"u": "R"}', '{"FILTER": "KeyOnlyFilter()"}', status=2)
     assert "does not have set_auths yet" in hbsh.ruby("set_auths 'u', ['secret']", status=1).err
     assert "Use the stock shell" in hbsh.ruby("alter_rsgroup_config 'g', {METHOD => 'set'}", status=1).err

@@ -84,6 +84,8 @@ def test_a_killed_run_is_finished_by_the_next(direct, table):
     assert TARGET.digest(table) == SOURCE.digest(table)
     assert KEEPS_DELETES not in TARGET.judge("schema", table)
     assert SOURCE.snapshots(table) == {} and peer_states(table) == ["enabled"]
+    direct.target("truncate", table)
+    assert "is not a copy" in remote.error(*replicate(table, to="target-rest"))
 
 
 def test_an_interrupted_run_puts_back_the_peer_and_the_scope(direct, table):
@@ -121,6 +123,6 @@ def test_refusals_and_dry_runs_change_nothing(route, table):
     assert peer_states(table) == []
 
     endpoint = "org.apache.hadoop.hbase.replication.VerifyWALEntriesReplicationEndpoint"
-    hbsh("add_peer", table, "--endpoint-classname", endpoint, "--table-cfs", table)
+    hbsh("add_peer", table, "--endpoint-classname", endpoint, "--table-cfs", table, "--state", "DISABLED")
     assert "would start to get the edits" in hbsh.error(*command, "--replace", "--yes")
     assert scopes(SOURCE, table) == {"0"}
