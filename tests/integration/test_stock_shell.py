@@ -77,14 +77,84 @@ alter 'same:all', METHOD => 'table_att_unset', NAME => 'PRIORITY'
 describe 'same:all'
 """
 
+IN_BULK = r"""
+whoami
+create_namespace 'many', {'owner' => 'ops'}, {'tier' => 2}
+alter_namespace 'many', {METHOD => 'set', 'hbase.namespace.quota.maxtables' => 9, 'tier' => 'gold'}
+alter_namespace 'many', {METHOD => 'unset', NAME => 'owner'}
+describe_namespace 'many'
+describe_namespace 'absent'
+alter_namespace 'absent', {METHOD => 'set', 'a' => 'b'}
+create 'many:a', {NAME => 'f', VERSIONS => 2}, SPLITS => ['m', '\xC0']
+clone_table_schema 'many:a', 'many:b'
+clone_table_schema 'many:a', 'many:c', false
+clone_table_schema 'many:a', 'many:c'
+clone_table_schema 'many:absent', 'many:d'
+list_namespace_tables 'many'
+t = get_table 'many:b'
+t.put 'r', 'f:q', 'v', 1000
+desc 'many:b'
+locate_region 'many:a', 'm'
+locate_region 'many:a', '\xC1'
+locate_region 'many:absent', 'm'
+alter_async 'many:b', NAME => 'f', TTL => 'FOREVER', VERSIONS => 4
+alter_status 'many:b'
+alter_status 'many:absent'
+alter 'many:c', CONFIGURATION => {'hbase.hstore.blockingStoreFiles' => 30, 'k' => 'v'}
+alter 'many:c', METHOD => 'table_conf_unset', NAME => ['k']
+alter 'many:c', METHOD => 'table_conf_unset', NAME => 'k'
+snapshot 'many:a', 'many-a1'
+snapshot 'many:b', 'many-b1'
+snapshot 'many:b', 'many-b2'
+list_table_snapshots 'many:b'
+list_table_snapshots 'many:.*', '.*1'
+delete_table_snapshots 'many:c'
+delete_table_snapshots 'many:b', '.*2'
+y
+delete_all_snapshot 'many-.*'
+n
+delete_all_snapshot 'many-.*'
+y
+delete_all_snapshot 'many-.*'
+truncate 'many:a'
+truncate 'many:absent'
+disable_all 'many:[bc]'
+y
+alter 'many:c', 'g'
+truncate_preserve 'many:b'
+enable_all 'many:c'
+yes
+disable_all 'many:z.*'
+disable 'many:c'
+drop_all 'many:c'
+y
+"""
 
-def outcome_and_cleanup(hbsh):
-    state = [SOURCE.judge(check, table) for table in ("same:t", "same:u", "same:all") for check in ("schema", "splits")]
-    state.append(SOURCE.judge("cells", "same:u"))
-    SOURCE.judge("dropAll", "same")
-    hbsh("drop_namespace", "same")
-    return state
+# A region's id, and so its encoded name, and the server that it lands on.
+PLACES = [r"\d{13}\.[0-9a-f]{32}|[0-9a-f]{32}", r"127\.0\.0\.1\d:\d+"]
+
+
+def outcome(hbsh):
+    tables = ["same:t", "same:u", "same:all", "many:a", "many:b"]
+    state = [SOURCE.judge(check, table) for table in tables for check in ("schema", "splits", "state")]
+    state += [SOURCE.judge("cells", table) for table in ("same:u", "many:b")]
+    return [*state, SOURCE.state("many:c"), SOURCE.snapshots("many-"), hbsh.json("describe_namespace", "many")]
+
+
+def clean_up(hbsh):
+    for namespace in ("same", "many"):
+        SOURCE.judge("dropAll", f"{namespace}:")
+        SOURCE.judge("dropAll", f"{namespace}-")
+        hbsh("drop_namespace", namespace, status=None)
 
 
 def test_text_and_cluster_state_match_the_stock_shells(route):
-    assert len(assert_same(route.source, SCRIPT, lambda: outcome_and_cleanup(route.source))) > 100
+    def outcome_and_cleanup():
+        state = outcome(route.source)
+        clean_up(route.source)
+        return state
+
+    try:
+        assert len(assert_same(route.source, SCRIPT + IN_BULK, outcome_and_cleanup, PLACES)) > 200
+    finally:
+        clean_up(route.source)
