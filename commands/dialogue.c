@@ -16,16 +16,14 @@ void dialogue_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
     g_string_append_printf(out, "%s\n", json_string_value(item));
 }
 
-/* A script that lacks the answer has lost its next command to the question, so only a plain no is no error. A dry run
- * asks too, since a script's answer must be read. */
+/* A script that lacks the answer has lost its next command to the question, so only a plain no is no error. */
 static bool is_agreed(const Session *session, const Bulk *bulk, GError **error)
 {
     g_autofree char *question =
         g_strdup_printf("%s the above %zu %s (y/n)?", bulk->verb, json_array_size(bulk->names), bulk->noun);
     g_autofree char *answer = session->console->ask(session->console, question);
     if (!answer)
-        return session->assume_yes || session->plan ||
-               fail(error, ERROR_USAGE, "%s There is nobody to answer: pass --yes.", question);
+        return fail(error, ERROR_USAGE, "%s There is nobody to answer: pass --yes.", question);
     GRegexCompileFlags flags = G_REGEX_CASELESS | G_REGEX_RAW;
     if (g_regex_match_simple("^\\W*y(es)?\\W*$", answer, flags, 0))
         return true;

@@ -28,9 +28,9 @@ bool coprocessors_add(json_t *attributes, json_t *typed, const char *described_a
 bool coprocessors_remove(json_t *attributes, const char *class_name, GError **error);
 
 /* describe.c */
-/* Adds "quotas_enabled" and "quotas" to the description of the "table" or "namespace" that it names under that key. */
+/* Adds "quotas", if they can be read, to the description of the "table" or "namespace" that it names under that
+ * key. */
 bool describe_add_quotas(Session *session, const char *key, json_t *description, GError **error);
-void describe_append_quotas(GString *out, const char *heading, const json_t *description);
 json_t *describe_run(Session *session, const json_t *args, GError **error);
 void describe_render(GString *out, const json_t *args, const json_t *result);
 

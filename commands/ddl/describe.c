@@ -1,6 +1,7 @@
 /* The stock shell's text for a schema. */
 #include "base/text.h"
 #include "commands/ddl/ddl.h"
+#include "commands/quotas/quotas.h"
 #include "commands/units.h"
 
 /* These are printed bare, and all other attributes under METADATA. */
@@ -27,19 +28,17 @@ static const char *const table_keywords[] = {
     "DURABILITY", "IS_META", "MAX_FILESIZE", "MEMSTORE_FLUSHSIZE", "PRIORITY", "READONLY", "REGION_REPLICATION", NULL,
 };
 
+/* hbase:quota may be closed, or closed to this user, and the rest is of use without it. */
 bool describe_add_quotas(Session *session, const char *key, json_t *description, GError **error)
 {
-    const char *state = admin_table_state(session_cluster(session), "hbase:quota", error);
-    json_object_set_new(description, "quotas_enabled", json_boolean(!text_equal(state, "ABSENT")));
-    (void)key;
-    return state != NULL;
-}
-
-void describe_append_quotas(GString *out, const char *heading, const json_t *description)
-{
-    (void)heading;
-    if (!json_flag(description, "quotas_enabled"))
-        g_string_append(out, "Quota is disabled\n");
+    g_autofree char *pattern = g_regex_escape_string(json_text(description, key), -1);
+    json_auto_t *filter = json_pack("{ss}", key, pattern);
+    json_object_set_new(description, "quotas", quotas_fetch(session, filter, error));
+    if (!*error || error_is(*error, ERROR_INTERRUPTED))
+        return !*error;
+    session_notice(session, "The quotas are left out: %s", (*error)->message);
+    g_clear_error(error);
+    return true;
 }
 
 json_t *describe_run(Session *session, const json_t *args, GError **error)
@@ -112,5 +111,7 @@ void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_
         g_string_append_printf(out, "{%s}\n\n", line->str);
     }
     g_string_append_printf(out, "%zu row(s)\n", json_array_size(families));
-    describe_append_quotas(out, "\nQUOTAS\n", result);
+    const json_t *quotas = json_object_get(result, "quotas");
+    if (json_is_null(quotas) || (quotas && !text_equal(table, META_TABLE)))
+        quotas_render(g_string_append(out, json_is_null(quotas) ? "" : "\n"), quotas);
 }

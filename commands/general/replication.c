@@ -1,5 +1,6 @@
 /* The stock shell's text for status 'replication'. */
 #include "commands/general/general.h"
+#include "commands/hash_order.h"
 
 static void append_number(GString *out, const char *label, const json_t *load, const char *key)
 {
@@ -39,10 +40,9 @@ static void append_queue(GString *out, const json_t *source)
     append_number(out, ", Replication Lag", source, "lag_ms");
 }
 
-static void append_sources(GString *out, json_t *sources)
+static void append_sources(GString *out, const json_t *sources)
 {
-    json_auto_t *sorted = json_copy(sources);
-    json_sort_by(sorted, "peer");
+    json_auto_t *sorted = hash_order(sources, "peer");
     const char *peer = NULL;
     g_string_append(out, "       SOURCE:");
     json_each (source, sorted) {

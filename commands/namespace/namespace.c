@@ -1,4 +1,5 @@
 #include "commands/ddl/ddl.h"
+#include "commands/quotas/quotas.h"
 #include "hbase/names.h"
 
 static const Param settings_param = {"properties", PARAM_MAP};
@@ -74,7 +75,12 @@ static void render_description(GString *out, const json_t *args, const json_t *r
     json_object_foreach (json_object_get(result, "properties"), key, value)
         g_string_append_printf(out, ", %s => '%s'", key, json_string_value(value));
     g_string_append(out, "}\n");
-    describe_append_quotas(out, "QUOTAS\n\n", result);
+    const json_t *quotas = json_object_get(result, "quotas");
+    size_t start = out->len;
+    if (quotas)
+        quotas_render(out, quotas);
+    if (json_is_array(quotas))
+        g_string_insert(out, (gssize)(start + strlen("QUOTAS\n")), "0\n"); /* the stock shell prints a stray 0 */
 }
 
 static json_t *list_namespace_tables(Session *session, const json_t *args, GError **error)

@@ -82,6 +82,7 @@ whoami
 create_namespace 'many', {'owner' => 'ops'}, {'tier' => 2}
 alter_namespace 'many', {METHOD => 'set', 'hbase.namespace.quota.maxtables' => 9, 'tier' => 'gold'}
 alter_namespace 'many', {METHOD => 'unset', NAME => 'owner'}
+set_quota TYPE => THROTTLE, NAMESPACE => 'many', LIMIT => '9000req/sec'
 describe_namespace 'many'
 describe_namespace 'absent'
 alter_namespace 'absent', {METHOD => 'set', 'a' => 'b'}
@@ -93,6 +94,7 @@ clone_table_schema 'many:absent', 'many:d'
 list_namespace_tables 'many'
 t = get_table 'many:b'
 t.put 'r', 'f:q', 'v', 1000
+set_quota TYPE => THROTTLE, THROTTLE_TYPE => WRITE, TABLE => 'many:b', LIMIT => '90M/sec'
 desc 'many:b'
 locate_region 'many:a', 'm'
 locate_region 'many:a', '\xC1'

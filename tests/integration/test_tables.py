@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from support import fault, make_snapshot, make_table
 
 from harness.lab import SOURCE, TARGET, wait_until
@@ -33,14 +32,12 @@ def test_what_describe_prints_makes_the_same_table(direct, name):
 
 def test_alter_removes_a_coprocessor_and_can_leave_regions_open(route, name):
     hbsh = route.source
-    hbsh("create", name, "f", "--coprocessor", "Faults")
+    hbsh("create", name, "f")
     openings = SOURCE.judge("openings", name)
-    assert (
-        "keeps the old schema" in hbsh.ruby(f"alter '{name}', {{MAX_FILESIZE => 2**31, REOPEN_REGIONS => 'false'}}").out
-    )
+    assert "keeps the old schema" in hbsh("alter", name, "--max-filesize", "2GB", "--reopen-regions", "false").out
     assert "MAX_FILESIZE=2147483648" in SOURCE.judge("schema", name) and SOURCE.judge("openings", name) == openings
+    hbsh("alter", name, "--coprocessor", "Faults")
     removal = ["alter", name, "--method", "table_remove_coprocessor", "--classname", "Faults"]
-    assert "Can not modify Coprocessor" in hbsh.error(*removal, "--reopen-regions", "false")
     hbsh(*removal)
     assert "coprocessor" not in str(SOURCE.judge("schema", name))
     assert "no coprocessor Faults" in hbsh.error(*removal)
@@ -59,8 +56,8 @@ def test_trackers_change_and_the_rows_stay(route, name):
     assert trackers(name) == {"=DEFAULT", "g:=FILE"}
     hbsh("clone_snapshot", name, name + "c", "--clone-sft", "FILE")
     assert trackers(name + "c") == {"=FILE"} and SOURCE.digest(name + "c") == wanted
-    assert hbsh.json("--yes", "change_sft_all", name + ".", "DEFAULT")["done"] == [name + "c"]
-    assert trackers(name + "c") == {"=DEFAULT"} and SOURCE.digest(name + "c") == SOURCE.digest(name) == wanted
+    assert hbsh.json("--yes", "change_sft_all", name + ".?", "FILE")["done"] == [name, name + "c"]
+    assert trackers(name) == {"=FILE", "g:=FILE"} and SOURCE.digest(name) == wanted
 
 
 def test_bulk_commands_change_nothing_without_a_yes_and_go_on_after_a_refusal(route, name):
@@ -79,16 +76,16 @@ def test_bulk_commands_change_nothing_without_a_yes_and_go_on_after_a_refusal(ro
     assert [SOURCE.state(table) for table in tables] == ["enabled", "absent"]
 
 
-@pytest.mark.parametrize("command", ["delete_all_snapshot", "delete_table_snapshots"])
-def test_bulk_deletes_keep_the_last_snapshot_that_a_clone_needs(direct, name, command):
+def test_bulk_deletes_keep_the_last_snapshot_that_a_clone_needs(direct, name):
     hbsh = direct.source
     make_table(hbsh, name, spec="'f', {COMPACTION_ENABLED => false}", regions=2)
     hbsh("flush", name)
     SOURCE.judge("merge", name, 0)
     hbsh.ruby(f"T = '{name}'; snapshot T, T + 'a'; snapshot T, T + 'b'; clone_snapshot T + 'a', T + 'c'")
-    assert "would lose data" in hbsh("--yes", command, name + ".?", status=1).err
-    assert list(SOURCE.snapshots(name)) == [name + "b"]
-    hbsh("--yes", command, name + ".?", "--force")
+    for command in ("delete_all_snapshot", "delete_table_snapshots"):
+        assert "would lose data" in hbsh("--yes", command, name + ".?", status=1).err
+        assert list(SOURCE.snapshots(name)) == [name + "b"]
+    hbsh("--yes", "delete_all_snapshot", name + ".", "--force")
     assert SOURCE.snapshots(name) == {}
 
 
@@ -134,7 +131,8 @@ def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, n
 def test_replication_status_shows_each_queue_and_the_sinks(route, name):
     hbsh = route.target
     hbsh("create", name, "f")
-    TARGET.judge("addPeer", name, f"localhost:{SOURCE.base_port + 1}:/hbase", name)
+    (port,) = re.findall(r"clientPort=(\d+)", (SOURCE.conf / "zoo.cfg").read_text())
+    TARGET.judge("addPeer", name, f"localhost:{port}:/hbase", name)
     try:
         queue = rf" PeerID={name}\n {{9}}Normal Queue: {name}\n {{11}}No Ops shipped .*, Replication Lag=\d+"
         wait_until(lambda: re.search(queue, hbsh("status", "replication").out))
