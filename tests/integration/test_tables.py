@@ -120,10 +120,10 @@ def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, n
         locks = hbsh("list_locks").out
         assert f"TABLE({name})\nLock type: " in locks
         assert f'REGION({region["encoded"]})\nLock type: EXCLUSIVE, procedure: {{"className"=>' in locks
-        status = hbsh.start("alter_status", name)
-        assert status.stdout.readline() == b"0/1 regions updated.\n"
-    assert "1/1 regions updated.\nDone.\n" in status.finish().out
+        impatient = hbsh.configured(f"[cluster {hbsh.cluster}]\nprocedure_timeout = 1")
+        assert impatient("alter_status", name, status=75).out.startswith("0/1 regions updated.\n")
     alter.finish()
+    assert hbsh("alter_status", name).out.startswith("1/1 regions updated.\nDone.\n")
     assert "g:VERSIONS=1" in SOURCE.judge("schema", name)
     assert "nor a live region server" in hbsh.error("processlist", "rpc", "127.0.0.1")
 
