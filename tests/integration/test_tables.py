@@ -2,6 +2,7 @@
 
 import re
 
+from peer_support import key_of
 from support import fault, make_snapshot, make_table
 
 from harness.lab import SOURCE, TARGET, wait_until
@@ -107,12 +108,12 @@ def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, n
     region = hbsh.json("locate_region", name, "r")
     with fault(name, "stall-close"):
         alter = hbsh.start("alter_async", name, "g")
-        wait_until(
-            lambda: re.search(rf"(?m)^        Closing region {name},.*state=RUNNING", hbsh("status", "tasks").out)
-        )
+        task = f"Closing region {region['encoded']}"
+        wait_until(lambda: re.search(rf"(?m)^ {{8}}{task}: status=.*, state=RUNNING", hbsh("status", "tasks").out), 30)
         host, port, _ = region["server"].split(",")
-        assert f"| RUNNING  | Closing region {name}" in hbsh("processlist", f"{host},{port}").out
-        assert name not in hbsh("processlist", "handler").out
+        assert f"| RUNNING  | {task[:29]}... |" in hbsh("processlist", f"{host},{port}").out
+        handlers = hbsh("processlist", "handler").out
+        assert "| RpcServer." in handlers and "Closing" not in handlers
         assert re.search(
             r'(?m)^ \d+ \S+\.ModifyTableProcedure WAITING .* \[\{"state"=>\[1, .*"qualifier"=>"',
             hbsh("list_procedures").out,
@@ -131,8 +132,7 @@ def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, n
 def test_replication_status_shows_each_queue_and_the_sinks(route, name):
     hbsh = route.target
     hbsh("create", name, "f")
-    (port,) = re.findall(r"clientPort=(\d+)", (SOURCE.conf / "zoo.cfg").read_text())
-    TARGET.judge("addPeer", name, f"localhost:{port}:/hbase", name)
+    TARGET.judge("addPeer", name, key_of(SOURCE), name)
     try:
         queue = rf" PeerID={name}\n {{9}}Normal Queue: {name}\n {{11}}No Ops shipped .*, Replication Lag=\d+"
         wait_until(lambda: re.search(queue, hbsh("status", "replication").out))
