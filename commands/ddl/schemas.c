@@ -159,6 +159,7 @@ const Command ddl_schema_commands[] = {
         .run = alter_status,
         .render = render_updated,
         .render_item = dialogue_render,
+        .is_slow = true,
     },
     {
         .name = "change_sft",

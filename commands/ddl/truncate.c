@@ -41,6 +41,7 @@ const Command truncate_commands[] = {
         .example = "truncate 'orders'",
         .run = truncate_table,
         .render_item = dialogue_render,
+        .is_slow = true,
         .destroys = true,
     },
     {
@@ -51,6 +52,7 @@ const Command truncate_commands[] = {
         .run = truncate_table,
         .presets = PRESETS({"preserve_splits", "true"}),
         .render_item = dialogue_render,
+        .is_slow = true,
         .destroys = true,
     },
     {0},

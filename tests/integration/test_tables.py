@@ -31,6 +31,13 @@ def test_what_describe_prints_makes_the_same_table(direct, name):
     assert [SOURCE.judge("schema", name + suffix) for suffix in ("", "b", "c")] == [wanted] * 3
 
 
+def test_what_other_releases_describe_is_taken_too(direct):
+    old = "{NAME => 'f', ENCODE_ON_DISK => 'true', TTL => '2147483647', BLOCKSIZE => '65536 B (64KB)'}"
+    (step,) = direct.source.json("--dry-run", "-e", f"create 'planned', {old}")["plan"]
+    attributes = step["input"]["schema"]["families"][0]["attributes"]
+    assert attributes == {"VERSIONS": "1", "TTL": "2147483647", "BLOCKSIZE": "65536"}
+
+
 def test_alter_removes_a_coprocessor_and_can_leave_regions_open(route, name):
     hbsh = route.source
     hbsh("create", name, "f")
@@ -102,18 +109,13 @@ def test_a_namespace_is_altered_from_argv(route, name):
     assert hbsh.error("list_namespace_tables", name) == f"Unknown namespace {name}!"
 
 
-def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, name):
+def test_a_stalled_alter_shows_in_procedures_locks_and_its_status(route, name):
     hbsh = route.source
     hbsh("create", name, "f", "--coprocessor", "Faults")
     region = hbsh.json("locate_region", name, "r")
     with fault(name, "stall-close"):
         alter = hbsh.start("alter_async", name, "g")
-        task = f"Closing region {region['encoded']}"
-        wait_until(lambda: re.search(rf"(?m)^ {{8}}{task}: status=.*, state=RUNNING", hbsh("status", "tasks").out), 30)
-        host, port, _ = region["server"].split(",")
-        assert f"| RUNNING  | {task[:29]}... |" in hbsh("processlist", f"{host},{port}").out
-        handlers = hbsh("processlist", "handler").out
-        assert "| RpcServer." in handlers and "Closing" not in handlers
+        wait_until(lambda: hbsh.json("locate_region", name, "r")["state"] == "CLOSING")
         assert re.search(
             r'(?m)^ \d+ \S+\.ModifyTableProcedure WAITING .* \[\{"state"=>\[1, .*"qualifier"=>"',
             hbsh("list_procedures").out,
@@ -121,11 +123,25 @@ def test_a_stalled_alter_shows_in_procedures_locks_tasks_and_its_status(route, n
         locks = hbsh("list_locks").out
         assert f"TABLE({name})\nLock type: " in locks
         assert f'REGION({region["encoded"]})\nLock type: EXCLUSIVE, procedure: {{"className"=>' in locks
-        impatient = hbsh.configured(f"[cluster {hbsh.cluster}]\nprocedure_timeout = 1")
-        assert impatient("alter_status", name, status=75).out.startswith("0/1 regions updated.\n")
+        status = hbsh.start("alter_status", name, bufsize=0)
+        assert status.stdout.readline() == b"0/1 regions updated.\n"
+    assert "1/1 regions updated.\nDone.\n" in status.finish().out
     alter.finish()
-    assert hbsh("alter_status", name).out.startswith("1/1 regions updated.\nDone.\n")
     assert "g:VERSIONS=1" in SOURCE.judge("schema", name)
+
+
+def test_a_stalled_flush_shows_among_its_servers_tasks(route, name):
+    hbsh = route.source
+    make_table(hbsh, name, rows=1, regions=1, spec="'f', {COPROCESSOR => 'Faults'}")
+    region = hbsh.json("locate_region", name, "r")
+    server, task = region["server"].rpartition(",")[0], f"Flushing {region['name']}"
+    with fault(name, "stall-flush"):
+        flush = hbsh.start("flush", name)
+        wait_until(lambda: re.search(rf"(?m)^ {{8}}{task}: status=.*, state=RUNNING", hbsh("status", "tasks").out), 30)
+        assert f"| RUNNING  | {task[:29]}... |" in hbsh("processlist", server).out
+        handlers = hbsh("processlist", "handler").out
+        assert "| RpcServer." in handlers and "Flushing" not in handlers
+    flush.finish()
     assert "nor a live region server" in hbsh.error("processlist", "rpc", "127.0.0.1")
 
 
