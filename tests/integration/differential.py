@@ -1,5 +1,6 @@
 """Runs one script through the stock shell and through hbsh."""
 
+import difflib
 import json
 import os
 import re
@@ -43,6 +44,8 @@ def assert_same(hbsh, script, outcome_and_cleanup=lambda: None, masks=()):
         stock_runs[script] = comparable(run_stock_shell(script), masks), outcome_and_cleanup()
     ours = hbsh.start("--keep-going", stderr=subprocess.STDOUT).finish(None, script.encode()).out
     state = outcome_and_cleanup()
-    assert comparable(ours, masks) == stock_runs[script][0]
-    assert state == stock_runs[script][1]
-    return stock_runs[script][0]
+    stock_lines, stock_state = stock_runs[script]
+    differences = list(difflib.unified_diff(stock_lines, comparable(ours, masks), "stock", "hbsh", lineterm=""))
+    assert not differences, "\n".join(differences)
+    assert state == stock_state, f"stock: {stock_state}\nhbsh: {state}"
+    return stock_lines
