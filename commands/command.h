@@ -6,7 +6,7 @@
 
 /* What Ruby gets from a command. Like the stock shell, the prompt echoes all but the first. */
 typedef enum {
-    RETURNS_QUIETLY, /* the result */
+    RETURNS_QUIETLY, /* the result, or nil if the command prints none */
     RETURNS_VALUE,   /* the result */
     RETURNS_NAMES,   /* the "name" of each of its items */
     RETURNS_TABLE,   /* an object for the table that the command was given */

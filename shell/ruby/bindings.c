@@ -52,6 +52,9 @@ static mrb_value result_for_ruby(Ruby *ruby, const Command *command, const json_
                              values_from_json(mrb, json_array_get(typed, 0))};
         return mrb_obj_new(mrb, hbase_class(mrb, "Table"), G_N_ELEMENTS(parts), parts);
     }
+    /* A command that only acts gives nil, as in the stock shell. */
+    if (command->returns == RETURNS_QUIETLY && !command->value && !command->render && !command->render_item)
+        return mrb_nil_value();
     json_auto_t *names = command->returns == RETURNS_NAMES ? json_array() : NULL;
     json_each (item, names ? result : NULL)
         json_array_append(names, json_object_get(item, "name"));
@@ -154,10 +157,23 @@ static mrb_value run_at_top(mrb_state *mrb, struct RProc *code)
     return mrb_top_run(mrb, code, mrb_top_self(mrb), 0);
 }
 
+/* Says whether that was still to do. */
 static mrb_value load_optional(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
 {
+    Ruby *ruby = mrb->ud;
+    if (ruby->has_optional)
+        return mrb_false_value();
+    ruby->has_optional = true;
     mrbc_context context = {.no_exec = true};
-    return run_at_top(mrb, mrb_proc_ptr(mrb_load_irep_cxt(mrb, ruby_optional, &context)));
+    run_at_top(mrb, mrb_proc_ptr(mrb_load_irep_cxt(mrb, ruby_optional, &context)));
+    return mrb_true_value();
+}
+
+/* Commands with plain arguments start sooner without the larger part of the library. */
+void bindings_prepare_for(mrb_state *mrb, const char *statement)
+{
+    if (!((Ruby *)mrb->ud)->has_optional && strpbrk(statement, ".=/%~+*("))
+        mrb_funcall(mrb, mrb_obj_value(mrb_module_get(mrb, "Hbsh")), "load_optional", 0);
 }
 
 static mrb_value load_file(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)

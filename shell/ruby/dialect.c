@@ -13,7 +13,8 @@ typedef struct {
     const char *replacement; /* with \1 for a group; NULL refuses the script */
     /* Optional: what stands for that replacement, or NULL to leave this match alone. */
     const char *(*choose)(Ruby *ruby, const GMatchInfo *match);
-    bool is_keyword; /* the code around the match makes no sense without it */
+    bool is_keyword;       /* the code around the match makes no sense without it */
+    const char *complaint; /* for a refusal; the default is Java */
 } Rule;
 
 static const char *java_constant(G_GNUC_UNUSED Ruby *ruby, const GMatchInfo *match)
@@ -47,6 +48,10 @@ static const char *java_name(Ruby *ruby, const GMatchInfo *match)
 }
 
 static const Rule rules[] = {
+    /* What word processors and web pages leave behind: no-break and zero-width spaces, and curly quotes. */
+    {"\xC2\xA0|\xE2\x80\x8B|\xEF\xBB\xBF", " "},
+    {"\xE2\x80[\x98\x99\x9C\x9D]", .complaint = "is a curly quote. Ruby needs a straight one."},
+
     /* `describe` prints this key with no quotes. */
     {START "coprocessor\\$\\d+(?=[ \\t]*=>)", "'\\0'"},
 
@@ -117,7 +122,7 @@ static mrb_state *parse_with_markers(const Rule *rule, const GString *text, cons
         const Edit *edit = &g_array_index(edits, Edit, i);
         g_autofree char *name = marker(i);
         g_string_append_len(marked, text->str + done, (rule->is_keyword ? edit->end : edit->start) - done);
-        g_string_append_printf(marked, rule->is_keyword ? "; %s" : "%s", name);
+        g_string_append_printf(marked, rule->is_keyword ? "; %s" : " %s ", name);
         done = edit->end;
     }
     g_string_append_len(marked, text->str + done, (gssize)text->len - done);
@@ -131,12 +136,12 @@ static mrb_state *parse_with_markers(const Rule *rule, const GString *text, cons
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(mrb_state, mrb_close)
 
-static bool refuse(const GString *text, const Edit *edit, size_t *line, GError **error)
+static bool refuse(const Rule *rule, const GString *text, const Edit *edit, size_t *line, GError **error)
 {
     for (int i = 0; i < edit->start; i++)
         *line += text->str[i] == '\n';
-    error_set(error, ERROR_USAGE, "%.*s needs Java, which hbsh does not have.", MIN(edit->end - edit->start, 200),
-              text->str + edit->start);
+    error_set(error, ERROR_USAGE, "%.*s %s", MIN(edit->end - edit->start, 200), text->str + edit->start,
+              rule->complaint ? rule->complaint : "needs Java, which hbsh does not have.");
     if (g_strstr_len(text->str + edit->start, edit->end - edit->start, "Filter"))
         error_append(error, "Write the filter as text, as in FILTER => \"PrefixFilter('a')\".");
     else if (g_strstr_len(text->str + edit->start, edit->end - edit->start, "Bytes"))
@@ -158,7 +163,7 @@ static bool apply(Ruby *ruby, size_t index, GString *text, size_t *line, GError 
         if (!mrb_intern_check_cstr(parsed, name))
             continue;
         if (!edit->replacement)
-            return refuse(text, edit, line, error);
+            return refuse(&rules[index], text, edit, line, error);
         g_string_append(g_string_append_len(edited, text->str + done, edit->start - done), edit->replacement);
         done = edit->end;
     }
@@ -171,6 +176,9 @@ bool dialect_translate(Ruby *ruby, GString *text, size_t *line, GError **error)
     /* For a quick start, a lone word compiles no patterns. */
     if (strspn(text->str, G_CSET_a_2_z "_") + 1 >= text->len)
         return true;
+    /* With lines that end in CR alone, a first comment would hide the whole script. */
+    if (!strchr(text->str, '\n'))
+        g_strdelimit(text->str, "\r", '\n');
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++) {
         if (!apply(ruby, i, text, line, error))
             return false;

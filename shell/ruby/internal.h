@@ -18,6 +18,7 @@ struct Ruby {
     char *source_name;
     mrb_int kept_locals;
     const Command *failed_command;
+    bool has_optional;   /* library/optional/ is loaded */
     GPtrArray *patterns; /* of the dialect's rules, once compiled */
     GHashTable *imports; /* the names of Java classes */
 };
@@ -41,6 +42,7 @@ mrb_value values_inspect_string(mrb_state *mrb, mrb_value self);
 
 /* bindings.c */
 void bindings_define(Ruby *ruby, char *const *arguments);
+void bindings_prepare_for(mrb_state *mrb, const char *statement);
 /* These take over the error. */
 mrb_noreturn void bindings_raise(mrb_state *mrb, GError *error);
 mrb_noreturn void bindings_raise_as(mrb_state *mrb, const char *class_name, GError *error);

@@ -40,6 +40,7 @@ void ruby_set_source_name(Ruby *ruby, const char *name)
     ruby->source_name = g_strdup(name);
     name = mrbc_filename(ruby->mrb, ruby->context, name ? name : "hbsh");
     mrb_gv_set(ruby->mrb, mrb_intern_lit(ruby->mrb, "$0"), mrb_str_new_cstr(ruby->mrb, name));
+    mrb_gv_set(ruby->mrb, mrb_intern_lit(ruby->mrb, "$PROGRAM_NAME"), mrb_str_new_cstr(ruby->mrb, name));
 }
 
 const Command *ruby_failed_command(const Ruby *ruby)
@@ -198,12 +199,31 @@ static RubyOutcome execute(Ruby *ruby, Parser *parser, const RubyStatement *stat
     return RUBY_DONE;
 }
 
+/* mruby takes a `return` outside any method for the end of the statement, and the script would go on past what was
+ * meant as a guard. A global shows whether the true end was reached. */
+static RubyOutcome execute_watching_return(Ruby *ruby, GString *text, const RubyStatement *statement, GError **error)
+{
+    mrb_sym reached = mrb_intern_lit(ruby->mrb, "$hbsh_value");
+    mrb_gv_set(ruby->mrb, reached, mrb_symbol_value(reached));
+    g_string_append(g_string_prepend(text, "$hbsh_value = begin\n"), "\nend");
+    g_autoptr(Parser) parser = parse(ruby, ruby->context, text);
+    if (!check_parsed(parser, ruby->source_name, statement->line, error))
+        return RUBY_FAILED;
+    RubyOutcome outcome = execute(ruby, parser, statement, error);
+    if (outcome != RUBY_DONE || !mrb_obj_eq(ruby->mrb, mrb_gv_get(ruby->mrb, reached), mrb_symbol_value(reached)))
+        return outcome;
+    error_set(error, ERROR_FAILED, "LocalJumpError: return stands outside a method. Use exit.");
+    add_place(ruby->source_name, statement->line, error);
+    return RUBY_FAILED;
+}
+
 RubyOutcome ruby_run(Ruby *ruby, const RubyStatement *statement, GError **error)
 {
     const char *text = (const char *)statement->text.data;
     g_autoptr(GString) translated = g_string_new_len(text, (gssize)statement->text.len);
     translate(ruby, translated, ruby->source_name, statement->line, error);
     int arena = mrb_gc_arena_save(ruby->mrb);
+    bindings_prepare_for(ruby->mrb, text);
     g_autoptr(Parser) parser = parse(ruby, ruby->context, translated);
     RubyOutcome outcome = RUBY_UNFINISHED;
     ruby->failed_command = NULL;
@@ -213,7 +233,10 @@ RubyOutcome ruby_run(Ruby *ruby, const RubyStatement *statement, GError **error)
             statement->before_running(text);
         bool can_run =
             !*error && check_parsed(parser, ruby->source_name, statement->line, error) && interrupt_check(error);
-        outcome = can_run ? execute(ruby, parser, statement, error) : RUBY_FAILED;
+        outcome = !can_run ? RUBY_FAILED
+                  : strstr(text, "return") && !strstr(text, "__END__")
+                      ? execute_watching_return(ruby, translated, statement, error)
+                      : execute(ruby, parser, statement, error);
     } else {
         /* A statement that needs Java is refused whole, so that its last lines never run by themselves. */
         g_clear_error(error);

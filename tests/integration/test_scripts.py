@@ -21,6 +21,7 @@ def test_a_file_stdin_and_code_run_the_same_script(route, tmp_path):
     for result in (
         route.source(tmp_path / "windows.rb"),
         route.source(stdin=saved_on_windows),
+        route.source(stdin="# Saved with CR alone\r" + script.replace("\n", "\r")),
         route.source.ruby(script),
     ):
         assert "NAMESPACE\nhbase\n1 row(s)\n" in result.out and "got HBASE 0\n" in result.out
@@ -127,6 +128,12 @@ def test_options_count_when_they_are_the_only_argument(direct, name):
     script = f"t = create '{name}', 'f'; %w[a b].each {{ |row| t.put row, 'f:q', 1 }}; t.scan LIMIT => 1; top TTL => 1"
     result = direct.source.ruby(script, status=2)
     assert "\n1 row(s)\n" in result.out and "Unknown option TTL" in result.err
+
+
+def test_a_return_outside_a_method_stops_the_script(direct):
+    script = "def f; return 1; end\nx = f\nreturn if x == 2\nputs x\nif x == 1\n  return\nend\nputs 'on'"
+    result = direct.source.ruby(script, status=1)
+    assert result.out == "1\n" and "return stands outside a method. Use exit. (-e, line 5)" in result.err
 
 
 def test_use_switches_cluster_but_a_table_object_stays(route, name):

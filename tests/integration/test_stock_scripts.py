@@ -57,6 +57,10 @@ day = Time.parse('2021-03-01 23:30:05 UTC')
 day.strftime('%Y%m%d-%H%M%S.%L %j %a %b %e %-m %y %F %T %z %s %3N %I%p %^B %10A %% %U %V %D')
 (1..2).map { |back| "d_#{(Date.parse(day.iso8601) - back).strftime('%Y%m%d')}" } << (Date.new(2020, 1, 31) >> 1).to_s
 
+[Date.strptime('t_20210301', 't_%Y%m%d').to_s, rand(3..3), %w[a b] * '-', %w[a b].any?(&:empty?), [1, 2].max(1)]
+begin; File.read('/no/such/file'); rescue Errno::ENOENT => e; e.message; end
+%w[events users].map { |suffix| flush "#{PREFIX}_#{suffix}" }
+
 # Errors of the script's own.
 tries = 0
 begin

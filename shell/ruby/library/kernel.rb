@@ -53,6 +53,7 @@ module Hbsh
   def self.script_directory = File.dirname((@loading || []).last || $0)
 
   def self.load_script(path)
+    load_optional
     (@loading ||= []) << path
     raise LoadError, "files load each other more than 50 deep, at #{path}" if @loading.size > 50
 
@@ -102,7 +103,6 @@ module Kernel
   def require(name)
     return Hbsh.require_script(Hbsh.find_script(name, ['.', *$:])) unless Hbsh::FEATURES.include?(name)
 
-    Hbsh.need_optional
     true
   end
 
@@ -112,4 +112,10 @@ module Kernel
   # Names never get here: see dialect.c.
   def defined?(_value) = 'expression'
   def public_send(name, *args, &block) = __send__(name, *args, &block)
+
+  def debug? = puts("Debug mode is OFF\n\n")
+  alias debug debug?
+
+  def conf = IRB
+  alias irb_context conf
 end

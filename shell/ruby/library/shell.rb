@@ -28,31 +28,11 @@ module HBaseQuotasConstants; end
 
 class Module
   def const_missing(name)
-    return Object.const_get(name) if name.to_s != name.to_s.upcase && Hbsh.need_optional
-    return Object.const_get(name) if %i[JSON CSV].include?(name) && Hbsh.need_optional
-
-    Object.const_set(name, Hbsh.key_named(name.to_s))
+    Hbsh.load_optional ? Object.const_get(name) : Object.const_set(name, Hbsh.key_named(name.to_s))
   end
 end
 
 module Hbsh
-  # Of IRB's settings, only echo has an effect.
-  module Settings
-    def self.echo=(echoes)
-      $hbsh_is_silent = !echoes
-    end
-
-    def self.method_missing(*) = nil
-  end
-
-  def self.need_optional
-    return false if @has_optional
-
-    @has_optional = true
-    load_optional
-    true
-  end
-
   # For `defined?`.
   def self.kind_of_name(name, receiver, locals)
     return 'local-variable' if locals.include?(name)
@@ -69,11 +49,3 @@ def Object.method_added(name)
 end
 
 def self.tools = help('tools')
-
-module Kernel
-  def debug? = puts("Debug mode is OFF\n\n")
-  alias debug debug?
-
-  def conf = Hbsh::Settings
-  alias irb_context conf
-end

@@ -40,3 +40,9 @@ Test(ruby, every_form_of_rescue_still_parses)
                    "y = (f rescue raise)\nf rescue\n  1",
                    NULL);
 }
+
+Test(ruby, text_that_was_pasted_from_a_page_is_read_or_explained)
+{
+    assert_checked("create\u00A0't',\u00A0{NAME\u00A0=>\u200B'\u2018f\u2019'} # \u201Cwhy\u201D", NULL);
+    assert_checked("list\ncreate \u2018t\u2019, \u2018f\u2019", "curly quote. Ruby needs a straight one. (s, line 2)");
+}

@@ -6,6 +6,7 @@ class Date
 
   def self.today = Time.now.to_date
   def self.parse(text) = Time.parse(text).to_date
+  def self.strptime(text, template = '%F') = Time.strptime(text, template).to_date
 
   def initialize(year, month = 1, day = 1)
     @to_time = Time.gm(year, month, day)
@@ -40,5 +41,6 @@ end
 class DateTime < Date
   def self.now = new(1970).at(Time.now)
   def self.parse(text) = new(1970).at(Time.parse(text))
+  def self.strptime(text, template) = new(1970).at(Time.strptime(text, template))
   def to_s = strftime('%FT%T%:z')
 end

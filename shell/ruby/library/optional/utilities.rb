@@ -1,4 +1,20 @@
-# Directories, sets, random names and timing.
+# Directories, sets, random names, timing and IRB.
+
+module Errno
+  class ENOENT < IOError; end
+end
+
+class << IO
+  alias plain_sysopen sysopen
+
+  def sysopen(path, *how)
+    plain_sysopen(path, *how)
+  rescue RuntimeError
+    raise IOError, "Cannot open #{path}" if File.exist?(path)
+
+    raise Errno::ENOENT, "No such file or directory - #{path}"
+  end
+end
 
 module Dir
   def self.glob(pattern, &block) = block ? Hbsh.find_files(pattern).each(&block) : Hbsh.find_files(pattern)
@@ -60,4 +76,15 @@ module Benchmark
     yield
     Time.now - start
   end
+end
+
+# Of its settings, only echo has an effect.
+module IRB
+  def self.conf = {}
+
+  def self.echo=(echoes)
+    $hbsh_is_silent = !echoes
+  end
+
+  def self.method_missing(*) = self
 end

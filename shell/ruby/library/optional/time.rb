@@ -17,6 +17,17 @@ class Time
     gm(*fields) + found[7].to_f - "#{found[9]}1".to_i * (found[10].to_i * 3600 + found[11].to_i * 60)
   end
 
+  # Takes the directives for numbers.
+  def self.strptime(text, template)
+    template = template.gsub(/%([FTR])/) { SHORTHANDS[$1] }
+    letters = template.scan(/%(.)/).flatten
+    digits = Hash.new('(\d\d?)').merge!('%Y' => '(\d{4})', '%s' => '(\d+)')
+    pattern = Regexp.escape(template).gsub(/%[YmdHMSs]/, digits)
+    found = /\A#{pattern}\z/.search(text) || raise(ArgumentError, "#{text.inspect} does not fit #{template}")
+    fields = { 'Y' => now.year, 'm' => 1, 'd' => 1 }.merge(letters.zip(found.captures.map(&:to_i)).to_h)
+    fields['s'] ? at(fields['s']) : local(*'YmdHMS'.chars.map { |letter| fields[letter].to_i })
+  end
+
   def self.iso8601(text) = parse(text)
   def utc_offset = Time.gm(year, month, day, hour, min, sec).to_i - to_i
   def nsec = usec * 1000

@@ -4,9 +4,18 @@ module Enumerable
   def sum(start = 0) = inject(start) { |total, item| total + (block_given? ? yield(item) : item) }
   def grep_v(pattern) = reject { |item| pattern === item }
   def to_set = Set.new(self)
+
+  %i[any? all? none?].each do |name|
+    alias_method "plain_#{name}", name
+    define_method(name) do |*pattern, &block|
+      __send__("plain_#{name}", &(pattern.empty? ? block : proc { |item| pattern[0] === item }))
+    end
+  end
 end
 
 class Array
+  alias repeated *
+  def *(other) = other.is_a?(String) ? join(other) : repeated(other)
   def sort_by!(&block) = replace(sort_by(&block))
   def min(count = nil, &block) = count ? sort(&block).first(count) : super(&block)
   def max(count = nil, &block) = count ? sort(&block).reverse.first(count) : super(&block)
@@ -36,4 +45,8 @@ class Integer
   def pow(exponent) = self**exponent
   def gcd(other) = other == 0 ? abs : other.gcd(self % other)
   def digits(base = 10) = to_s(base).chars.reverse.map { |digit| digit.to_i(base) }
+end
+
+module Kernel
+  def rand(limit = 0) = limit.is_a?(Range) ? limit.min + Random.rand(limit.size) : Random.rand(limit)
 end
