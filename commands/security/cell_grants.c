@@ -1,6 +1,7 @@
 /* A grant on a cell is part of the cell, so each that a scan finds is written again, with its own timestamp. */
 #include "commands/security/cell_grants.h"
 
+#include "commands/dml/pager.h"
 #include "commands/dml/query.h"
 #include "hbase/grants.h"
 #include "hbase/message_json.h"
