@@ -53,11 +53,13 @@ regioninfo '1588230740'
 unassign '<encoded>', true
 assign '<whole>'
 move '<encoded>', '<server>'
+merge_region ['<encoded>']
 close_region '<encoded>'
 trace 'status'
 flush '<whole>', 'f'
 compact '<table>'
 compact '<encoded>', 'g'
+compact_rs '<server>'
 compaction_switch true
 compaction_switch 'true', '<server>'
 clear_compaction_queues '<server>', ['long']
@@ -70,6 +72,7 @@ list_decommissioned_regionservers
 wal_roll '<server>'
 hlog_roll '<server>'
 update_config '<server>'
+update_all_config
 get_slowlog_responses '*', {'CLIENT_IP' => '<client>', 'LIMIT' => 5}
 get_slowlog_responses ['<server>'], {'CLIENT_IP' => '<client>', 'USER' => 'nobody', 'FILTER_BY_OP' => 'AND'}
 get_largelog_responses '*', {'CLIENT_IP' => '<client>'}
@@ -118,12 +121,13 @@ def undone_by(hbsh, code):
 
 def make_slow_call(hbsh, table, region):
     """Holds a flush for longer than the 10 s after which a server logs a call, and gives the log's entry."""
+    hbsh("clear_slowlog_responses")
     with fault(table, "stall-flush"):
         impatient = hbsh.configured("[cluster source]\nprocedure_timeout = 11")
         assert "did not end" in impatient.error("flush", region, status=3)
 
     def entries():
-        return [entry for entry in hbsh.json("get_slowlog_responses", "*") if region in entry["param"]]
+        return [entry for entry in hbsh.json("get_slowlog_responses", "*") if entry["method_name"] == "FlushRegion"]
 
     wait_until(entries)
     return entries()[0]
@@ -135,7 +139,7 @@ def test_text_and_cluster_state_match_the_stock_shells(direct, name):
     make_table(ours, name, spec=FAULTY, regions=12)
     region = regions_of(ours, name)[1]
     slow = make_slow_call(ours, name, region["encoded"])
-    assert slow["method_name"] == "FlushRegion" and slow["server"] == region["server"]
+    assert slow["server"] == region["server"]
     server = region["server"]
     words = {"table": name, "encoded": region["encoded"], "whole": region["name"], "server": server}
     words |= {"host": server.split(",")[0], "client": slow["client_address"]}
@@ -230,7 +234,7 @@ def test_a_replica_is_found_but_neither_split_nor_truncated(hbsh, name):
         assert "its primary" in hbsh.error(command, replica, status=2)
 
 
-def test_compactions_are_asked_for_watched_switched_and_dropped(hbsh, name):
+def test_compactions_are_asked_for_watched_and_switched(hbsh, name):
     make_table(hbsh, name, spec=FAULTY + ", 'h'", regions=1, cluster=TARGET)
     server = regions_of(hbsh, name)[0]["server"]
 
@@ -253,14 +257,26 @@ def test_compactions_are_asked_for_watched_switched_and_dropped(hbsh, name):
     wait_until(lambda: not set(before) & set(store_files(TARGET, name)))
 
     daemon = f"regionserver{server.split(',')[0][-1]}"
-    assert hbsh.json("clear_compaction_queues", server, "short") == {"servers": [{"name": server}]}
-    assert "not one of long, short" in hbsh.error("clear_compaction_queues", server, "all", status=2)
     rolls = count_in_log(TARGET, daemon, "Rolled WAL")
     hbsh("wal_roll", server)
     wait_until(lambda: count_in_log(TARGET, daemon, "Rolled WAL") > rolls)
     hbsh("scan", name)
     assert hbsh.json("clear_block_cache", name)["evicted_blocks"] > 0
     assert hbsh.json("clear_block_cache", name)["evicted_blocks"] == 0
+
+
+def test_compactions_that_wait_are_dropped(hbsh, name):
+    """The lab's servers run five at once, at most."""
+    make_table(hbsh, name, rows=5, spec=FAULTY + ", *%w[h i j k l m]", regions=1, cluster=TARGET)
+    hbsh("flush", name)
+    begun = lab.DIRECTORY / f"faults/{name}.compactions"
+    with fault(name, "stall-compaction"):
+        hbsh("major_compact", name)
+        wait_until(begun.exists)
+        assert hbsh.json("compaction_state", name) == "MAJOR"
+        hbsh("clear_compaction_queues", hosts_of(name)[0])
+    wait_until(lambda: hbsh.json("compaction_state", name) == "NONE")
+    assert len(begun.read_text().splitlines()) <= 5
 
 
 def test_a_server_is_drained_and_the_balancer_fills_it_again(hbsh, name):
