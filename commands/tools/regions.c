@@ -28,7 +28,7 @@ static json_t *truncate_region(Session *session, const json_t *args, GError **er
 static json_t *merge_region(Session *session, const json_t *args, GError **error)
 {
     bool force;
-    json_auto_t *names = tool_names_and_flag(json_object_get(args, "regions"), &force, error);
+    json_auto_t *names = tool_names_and_flag(args, "region", &force, error);
     if (names && json_array_size(names) < 2)
         return fail_null(error, ERROR_USAGE, "Must pass at least 2 regions to merge");
     json_auto_t *regions = json_array();
@@ -45,19 +45,17 @@ static json_t *merge_region(Session *session, const json_t *args, GError **error
 /* Gives {"table": ..., "regions": [...]}. */
 static json_t *choose_to_split(Session *session, const json_t *args, GError **error)
 {
-    const char *name = json_text(args, "name");
-    json_auto_t *region = tool_find_region_unless_table(session, name, error);
-    if (json_int(region, "replica") > 0)
+    json_auto_t *found = tool_find_table_or_region(session, json_text(args, "name"), error);
+    const char *table = json_text(found, "table");
+    if (json_int(found, "replica") > 0)
         return fail_null(error, ERROR_USAGE, "A replica splits with its primary, and not by itself.");
-    if (!json_is_null(region))
-        return region ? json_pack("{sO s[O]}", "table", json_object_get(region, "table"), "regions", region) : NULL;
-    g_autoptr(GString) table = json_unescaped(json_object_get(args, "name"));
-    json_auto_t *regions =
-        name_check_table(table->str, error) ? regions_list(session_cluster(session), table->str, error) : NULL;
+    if (!table || json_text(found, "encoded"))
+        return table ? json_pack("{ss s[O]}", "table", table, "regions", found) : NULL;
+    json_auto_t *regions = regions_list(session_cluster(session), table, error);
     g_autoptr(GString) key = json_unescaped(json_object_get(args, "key"));
     if (!regions || key->len == 0)
-        return regions ? json_pack("{ss sO}", "table", table->str, "regions", regions) : NULL;
-    return json_pack("{ss s[O*]}", "table", table->str, "regions", regions_find(regions, bytes_of_buffer(key)));
+        return regions ? json_pack("{ss sO}", "table", table, "regions", regions) : NULL;
+    return json_pack("{ss s[O*]}", "table", table, "regions", regions_find(regions, bytes_of_buffer(key)));
 }
 
 /* The splits run side by side. Of a whole table, a region that the master refuses, as too small or as fresh from a
@@ -167,7 +165,7 @@ const Command region_tools[] = {
         .summary = "Merge two or more neighbouring regions into one",
         .details = REGION_DETAILS " With true at the end it merges regions that are not neighbours, which leaves an "
                                   "overlap with those between them.",
-        .params = PARAMS({"regions", PARAM_SPECS}),
+        .params = PARAMS({"region", PARAM_SPECS}),
         .example = "merge_region " A_REGION ", '90b3a6f2c41de87750aa3c1f2b9d04e6'",
         .run = merge_region,
     },

@@ -1,7 +1,6 @@
 /* Commands that list, drain and stop servers. */
 #include "base/text.h"
 #include "commands/tools/tools.h"
-#include "replication/regions.h"
 
 FETCHER(list_servers, ADMIN_SERVER_NAMES, "servers")
 FETCHER(clear_dead_servers, ADMIN_CLEAR_DEAD_SERVERS, "servers")
@@ -22,7 +21,7 @@ static void render_uncleared(GString *out, G_GNUC_UNUSED const json_t *args, con
 static json_t *decommission(Session *session, const json_t *args, GError **error)
 {
     bool offload;
-    json_t *servers = tool_names_and_flag(json_object_get(args, "servers"), &offload, error);
+    json_t *servers = tool_names_and_flag(args, "server", &offload, error);
     json_t *input = servers ? json_pack("{so sb}", "servers", servers, "offload", offload) : NULL;
     return input ? admin_call_new(session_cluster(session), ADMIN_DECOMMISSION, input, error) : NULL;
 }
@@ -31,7 +30,9 @@ static json_t *recommission(Session *session, const json_t *args, GError **error
 {
     json_auto_t *input = json_pack("{sO s[]}", "server", json_object_get(args, "server"), "regions");
     json_each (name, json_object_get(args, "regions")) {
-        g_autofree char *encoded = region_encoded_name(json_string_value(name));
+        g_autofree char *encoded = tool_encode_region(json_string_value(name), error);
+        if (!encoded)
+            return NULL;
         json_array_append_new(json_object_get(input, "regions"), json_string(encoded));
     }
     return admin_call(session_cluster(session), ADMIN_RECOMMISSION, input, error);
@@ -105,7 +106,7 @@ const Command server_tools[] = {
         .name = "decommission_regionservers",
         .summary = "Keep the master from giving regions to some servers",
         .details = "With true at the end, the master also starts to move their regions away. " SERVER_DETAILS,
-        .params = PARAMS({"servers", PARAM_SPECS}),
+        .params = PARAMS({"server", PARAM_SPECS}),
         .example = "decommission_regionservers 'rs7.example'\n"
                    "decommission_regionservers ['rs7.example', 'rs8.example'], true",
         .run = decommission,

@@ -9,13 +9,12 @@ static json_t *choose_regions(Session *session, const json_t *args, GError **err
     const char *name = json_text(args, "name");
     if (!name || (strchr(name, ',') && !tool_is_whole_region_name(name)))
         return json_pack("{ss}", "server", name ? name : json_text(args, "server"));
-    json_auto_t *region = tool_find_region_unless_table(session, name, error);
-    if (!json_is_null(region))
-        return region ? json_pack("{sO s[O]}", "table", json_object_get(region, "table"), "regions",
-                                  json_object_get(region, "encoded"))
-                      : NULL;
-    g_autoptr(GString) table = json_unescaped(json_object_get(args, "name"));
-    return json_pack("{so}", "table", json_stringn_nocheck(table->str, table->len));
+    json_auto_t *found = tool_find_table_or_region(session, name, error);
+    if (json_text(found, "encoded"))
+        json_object_set_new(found, "regions", json_pack("[s]", json_text(found, "encoded")));
+    return found ? json_pack("{sO sO*}", "table", json_object_get(found, "table"), "regions",
+                             json_object_get(found, "regions"))
+                 : NULL;
 }
 
 static json_t *flush(Session *session, const json_t *args, GError **error)
@@ -133,7 +132,7 @@ const Command store_tools[] = {
     {
         .name = "clear_compaction_queues",
         .summary = "Drop the compactions that are waiting on a server, in both queues or in one",
-        .details = SERVER_DETAILS,
+        .details = "HBase goes on counting them in compaction_state until their regions reopen. " SERVER_DETAILS,
         .params =
             PARAMS(SERVER_PARAM, {"queues", PARAM_STRING, .choices = "long|short", .optional = true, .list = true}),
         .example = "clear_compaction_queues 'rs7.example,16020'\nclear_compaction_queues 'rs7.example,16020', 'long'",

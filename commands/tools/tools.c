@@ -13,14 +13,15 @@ json_t *tool_fetch(Session *session, AdminOperation operation, const json_t *arg
     return member || !result ? json_incref(member) : json_null();
 }
 
-json_t *tool_names_and_flag(const json_t *specs, bool *flag, GError **error)
+json_t *tool_names_and_flag(const json_t *args, const char *key, bool *flag, GError **error)
 {
+    const json_t *specs = json_object_get(args, key);
     json_auto_t *items = json_copy((json_t *)specs);
     const json_t *last = json_array_get(specs, json_array_size(specs) - 1);
     *flag = json_is_true(last) || text_equal(json_string_value(last), "true");
     if (*flag || json_is_false(last) || text_equal(json_string_value(last), "false"))
         json_array_remove(items, json_array_size(items) - 1);
-    return param_convert(&(Param){"names", PARAM_BYTES, .list = true}, items, error);
+    return param_convert(&(Param){key, PARAM_BYTES, .list = true}, items, error);
 }
 
 bool tool_is_whole_region_name(const char *name)
@@ -28,24 +29,44 @@ bool tool_is_whole_region_name(const char *name)
     return text_equal(name, META_TABLE ",,1") || (strchr(name, ',') && g_str_has_suffix(name, "."));
 }
 
+char *tool_encode_region(const char *name, GError **error)
+{
+    if (text_equal(name, META_TABLE ",,1") || text_equal(name, META_ENCODED_NAME))
+        return g_strdup(META_ENCODED_NAME);
+    g_autofree char *encoded = region_encoded_name(name);
+    if (!name_is_encoded_region(encoded))
+        return fail_null(error, ERROR_USAGE, "'%.200s' is not the name of a region, whole or encoded.", name);
+    return g_steal_pointer(&encoded);
+}
+
+/* Takes printed bytes. */
+static json_t *to_table(const char *text, size_t length, GError **error)
+{
+    g_autoptr(GString) bytes = bytes_unescape((Bytes){length, (uint8_t *)text}, error);
+    json_auto_t *typed = bytes ? json_stringn_nocheck(bytes->str, bytes->len) : NULL;
+    return typed ? param_convert(&(Param)TABLE_PARAM, typed, error) : NULL;
+}
+
 json_t *tool_find_region(Session *session, const char *name, GError **error)
 {
-    bool is_meta = text_equal(name, META_TABLE ",,1") || text_equal(name, META_ENCODED_NAME);
-    g_autofree char *encoded = is_meta ? g_strdup(META_ENCODED_NAME) : region_encoded_name(name);
-    if (!is_meta && !name_is_encoded_region(encoded))
-        return fail_null(error, ERROR_USAGE, "'%.200s' is not the name of a region, whole or encoded.", name);
-    g_autofree char *table = strchr(name, ',') ? g_strndup(name, strcspn(name, ",")) : NULL;
-    json_t *input = json_pack("{ss ss*}", "region", encoded, "table", table);
+    g_autofree char *encoded = tool_encode_region(name, error);
+    json_auto_t *table = encoded && strchr(name, ',') ? to_table(name, strcspn(name, ","), error) : NULL;
+    if (*error)
+        return NULL;
+    json_t *input = json_pack("{ss sO*}", "region", encoded, "table", table);
     return admin_call_new(session_cluster(session), ADMIN_FIND_REGION, input, error);
 }
 
-json_t *tool_find_region_unless_table(Session *session, const char *name, GError **error)
+json_t *tool_find_table_or_region(Session *session, const char *name, GError **error)
 {
     bool may_be_either = name_is_encoded_region(name) || text_equal(name, META_ENCODED_NAME);
     const char *state = may_be_either ? admin_table_state(session_cluster(session), name, error) : "";
     if (!state)
         return NULL;
-    return strchr(name, ',') || text_equal(state, "ABSENT") ? tool_find_region(session, name, error) : json_null();
+    if (strchr(name, ',') || text_equal(state, "ABSENT"))
+        return tool_find_region(session, name, error);
+    json_t *table = to_table(name, strlen(name), error);
+    return table ? json_pack("{so}", "table", table) : NULL;
 }
 
 void tool_render_value(GString *out, const json_t *args, const json_t *result)

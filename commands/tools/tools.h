@@ -15,15 +15,17 @@ json_t *tool_fetch(Session *session, AdminOperation operation, const json_t *arg
         return tool_fetch(session, operation, args, key, error);                                                       \
     }
 
-/* For arguments that are names and then perhaps true or false: gives the names, as printed bytes. */
-json_t *tool_names_and_flag(const json_t *specs, bool *flag, GError **error);
+/* For an argument that holds names and then perhaps true or false: gives the names, as printed bytes. */
+json_t *tool_names_and_flag(const json_t *args, const char *key, bool *flag, GError **error);
 
 /* Whether a name can only be a region's whole name. */
 bool tool_is_whole_region_name(const char *name);
-/* Takes a whole or an encoded name, and gives what ADMIN_FIND_REGION does. */
+/* Takes a whole or an encoded name, and gives the encoded one. */
+char *tool_encode_region(const char *name, GError **error);
+/* Takes the same, and gives what ADMIN_FIND_REGION does. */
 json_t *tool_find_region(Session *session, const char *name, GError **error);
-/* For a name that may be a table's or a region's: gives the region, or JSON's null for a table. */
-json_t *tool_find_region_unless_table(Session *session, const char *name, GError **error);
+/* The same for a name that may also be a table's, for which it gives only {"table": NAME}. */
+json_t *tool_find_table_or_region(Session *session, const char *name, GError **error);
 
 /* A boolean or a string on a line, after any "label" among the presets. */
 void tool_render_value(GString *out, const json_t *args, const json_t *result);

@@ -107,6 +107,10 @@ def count_in_log(cluster, daemon, text):
     return (lab.DIRECTORY / f"log/{cluster.name}-{daemon}.log").read_text(errors="replace").count(text)
 
 
+def is_settled(hbsh, name):
+    return not any(name in region["table"] for region in hbsh.json("rit"))
+
+
 def gather(hbsh, table, server):
     hbsh.ruby(f"list_regions('{table}').each {{ |region| move region['encoded'], '{server}' }}")
 
@@ -146,14 +150,14 @@ def test_text_and_cluster_state_match_the_stock_shells(direct, name):
     script = re.sub(r"<(\w+)>", lambda match: words[match[1]], SCRIPT)
 
     def outcome_and_cleanup():
-        wait_until(lambda: SOURCE.judge("splits", name + "b") and ours.json("rit") == [])
+        wait_until(lambda: SOURCE.judge("splits", name + "b") and is_settled(ours, name))
         state = SOURCE.judge("splits", name + "b"), SOURCE.judge("switches"), SOURCE.digest(name)
         SOURCE.judge("dropAll", name + "b")
         return state, SOURCE.judge("placement", name)[1].split("\t")[:2]
 
     with undone_by(ours, f"balance_switch true; normalizer_switch true; recommission_regionserver '{server}'"):
         ours("balance_switch", "false")
-        wait_until(lambda: ours.json("balancer", "dry_run")["balancer_ran"])
+        ours("balancer", "dry_run", "ignore_rit")
         gather(ours, name, server)
         assert re.match(
             r"Balancer ran\nMoves calculated: [1-9]\d*, moves executed: 0\n",
@@ -216,6 +220,7 @@ def test_regions_are_merged_truncated_and_split(hbsh, name):
     guarded("--yes", "truncate_region", names[5])
     assert TARGET.judge("cells", name) == [cell for cell in cells if cell < regions[5]["start"]] != cells
 
+    assert "not UTF-8" in hbsh.ruby(f'split "{name}\\0"', status=2).err
     assert "equal to startkey" in hbsh.error("split", name, regions[3]["start"])
     assert "not inside region" in hbsh.error("split", names[3], "0")
     assert "Nothing was split" in hbsh.error("split", names[5])
@@ -269,19 +274,21 @@ def test_compactions_that_wait_are_dropped(hbsh, name):
     """The lab's servers run five at once, at most."""
     make_table(hbsh, name, rows=5, spec=FAULTY + ", *%w[h i j k l m]", regions=1, cluster=TARGET)
     hbsh("flush", name)
+    before = set(store_files(TARGET, name))
     begun = lab.DIRECTORY / f"faults/{name}.compactions"
     with fault(name, "stall-compaction"):
         hbsh("major_compact", name)
         wait_until(begun.exists)
         assert hbsh.json("compaction_state", name) == "MAJOR"
         hbsh("clear_compaction_queues", hosts_of(name)[0])
-    wait_until(lambda: hbsh.json("compaction_state", name) == "NONE")
-    assert len(begun.read_text().splitlines()) <= 5
+    wait_until(lambda: len(before - set(store_files(TARGET, name))) == len(begun.read_text().splitlines()))
+    assert len(before & set(store_files(TARGET, name))) >= 3
 
 
 def test_a_server_is_drained_and_the_balancer_fills_it_again(hbsh, name):
     make_table(hbsh, name, regions=12, cluster=TARGET)
     first = regions_of(hbsh, name)[0]["encoded"]
+    wait_until(lambda: hbsh.json("rit") == [])
     with undone_by(hbsh, "recommission_regionserver '127.0.0.12'"):
         hbsh("decommission_regionservers", "127.0.0.12", "true")
         assert hbsh.json("list_decommissioned_regionservers") == hbsh.json("list_liveservers")[1:]
@@ -300,7 +307,7 @@ def test_the_normalizer_works_on_the_tables_that_it_is_given(hbsh, name):
     wait_until(lambda: "Unknown namespace" in hbsh("normalize", "--namespace", name, status=None).err)
     # It passes over a region whose size has yet to be reported.
     wait_until(lambda: hbsh.json("normalize", "--regex", name) and len(TARGET.judge("splits", name)) < 3)
-    wait_until(lambda: hbsh.json("rit") == [])
+    wait_until(lambda: is_settled(hbsh, name))
 
 
 def test_a_server_that_only_meta_names_is_unknown(hbsh, name):
