@@ -88,7 +88,9 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static void add_tree(const Dump *dump, const char *path, int depth) // NOLINT(misc-no-recursion): bounded by MAX_DEPTH
+/* In the stock shell's order: the top sorted, and the rest as ZooKeeper lists it, but the queues backwards. */
+// NOLINTNEXTLINE(misc-no-recursion): bounded by MAX_DEPTH
+static void add_tree(const Dump *dump, const char *path, int depth, bool backwards)
 {
     if (!*dump->error && (depth > MAX_DEPTH || json_array_size(dump->znodes) >= MAX_ZNODES))
         error_set(dump->error, ERROR_FAILED, "Replication has more than %d znodes, or they lie more than %d deep.",
@@ -96,12 +98,14 @@ static void add_tree(const Dump *dump, const char *path, int depth) // NOLINT(mi
     json_array_append_new(dump->znodes, json_pack("{so so}", "path", json_escaped(bytes_of_string(path)), "value",
                                                   first_field(dump, path)));
     g_autoptr(GPtrArray) children = children_of(dump, path);
-    g_ptr_array_sort(children, compare_names);
+    if (depth == 0)
+        g_ptr_array_sort(children, compare_names);
     for (guint i = 0; !*dump->error && i < children->len; i++) {
-        g_autofree char *child = g_build_path("/", path, children->pdata[i], NULL);
+        const char *name = children->pdata[backwards ? children->len - 1 - i : i];
+        g_autofree char *child = g_build_path("/", path, name, NULL);
         /* Serial replication keeps a znode there for each region that it has ever seen. */
-        if (depth > 0 || !text_equal(children->pdata[i], "regions"))
-            add_tree(dump, child, depth + 1);
+        if (depth > 0 || !text_equal(name, "regions"))
+            add_tree(dump, child, depth + 1, depth == 0 ? text_equal(name, "rs") : backwards);
     }
 }
 
@@ -124,7 +128,7 @@ static void *read_cluster(ZooKeeper *zookeeper, const void *hbase, GError **erro
     json_object_set_new(result, "servers", names_under(&dump, servers));
     json_auto_t *parts = names_under(&dump, replication);
     if (json_array_size(parts) > 0)
-        add_tree(&dump, replication, 0);
+        add_tree(&dump, replication, 0, false);
     json_object_set(result, "replication", znodes);
     return *error ? NULL : json_incref(result);
 }

@@ -85,7 +85,7 @@ compaction_state 'absent'
 split '<table>b', "m\x00"
 """
 # The stock shell lists servers in the order of a hash table.
-MASKS = [r"(?<=^ )127\.0\.0\.1\d,\d+,\d+(?= true)", r"^127\.0\.0\.1\d,\d+,\d+$", r"(?<=/rs/)127\.[\d.,]+"]
+MASKS = [r"(?<=^ )127\.0\.0\.1\d,\d+,\d+(?= true)", r"^127\.0\.0\.1\d,\d+,\d+$"]
 
 
 @pytest.fixture
