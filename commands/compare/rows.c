@@ -46,6 +46,8 @@ static bool cursor_advance(Cursor *cursor, GError **error)
             json_decref(cursor->page);
             cursor->page = pager_next(&cursor->pager, error);
             cursor->line = json_text(cursor->page, "digests");
+            if (!cursor->page)
+                g_prefix_error(error, "On %s: ", cluster_name(cursor->pager.cluster));
             continue;
         }
         g_autoptr(GString) key = bytes_unescape((Bytes){(size_t)(tab - cursor->line), (guint8 *)cursor->line}, error);

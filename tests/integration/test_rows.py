@@ -3,6 +3,8 @@
 import json
 import os
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -45,12 +47,12 @@ def test_a_row_of_a_million_columns_streams_in_constant_memory(direct, name):
 
 
 def test_a_scan_follows_regions_that_move_split_and_merge(route, name):
-    """Full pipes hold one scan within the first region and one within the last, each a page or two of 250 rows ahead."""
+    """Full pipes hold one scan within the first region and one within the last, a page or two of 250 rows ahead."""
     make_table(route.source, name, rows=3000, size=4000, regions=3)
     options = ["--maxlength", 2000, "--max-result-size", 100_000, "--metrics", "RPC_RETRIES"]
     scans = [route.source.start("scan", name, *options, *more) for more in ([], ["--reversed"])]
     seen = [[], []]
-    for count, changes in [(2, [("move", 0), ("move", 2)]), (520, [("split", "c"), ("merge", 0)])]:
+    for count, changes in [(2, [("move", 0), ("move", 2)]), (300, [("split", "c"), ("merge", 0)])]:
         for process, lines in zip(scans, seen, strict=True):
             lines += [process.stdout.readline() for _ in range(count)]
         for change, where in changes:
@@ -105,6 +107,28 @@ def test_count_names_the_same_rows_as_one_long_scan_would(route, name):
     os.close(writer)
 
 
+def test_count_reads_later_regions_while_the_first_waits(direct, name, tmp_path):
+    """Long keys fill the pipe, and send those of the second region to a file."""
+    keys = [f"{letter * 30_000}{number:03}" for letter in "az" for number in range(110)]
+    direct.source.ruby(
+        f"""t = create '{name}', 'f', SPLITS => ['m']
+            %w[a z].each {{ |letter| 110.times {{ |i| t.put letter * 30_000 + '%03d' % i, 'f:q', 1 }} }}""",
+        "-n",
+    )
+    direct.source.env["TMPDIR"] = str(tmp_path)
+    process = direct.source.start("count", name, 1)
+    files = Path(f"/proc/{process.pid}/fd")
+
+    def is_spool(fd):
+        with suppress(FileNotFoundError):
+            return os.readlink(fd).startswith(f"{tmp_path}/hbsh-")
+
+    wait_until(lambda: any(is_spool(fd) for fd in files.iterdir()))
+    lines = process.finish().out.splitlines()
+    assert lines[:-2] == [f"Current count: {number}, row: {key}" for number, key in enumerate(keys, 1)]
+    assert not list(tmp_path.glob("hbsh-*"))
+
+
 def test_count_fails_if_a_region_does(direct, name):
     direct.source.ruby(f"create '{name}', 'f', SPLITS => ['m']; alter '{name}', 'coprocessor' => '|Faults|7|'", "-n")
     with fault(name, "refuse-reads"):
@@ -150,13 +174,16 @@ def test_where_the_stock_shell_errs_hbsh_does_as_it_was_asked(route, name):
         assert message in route.source.error(*words, status=status)
 
 
-def test_a_secondary_replica_answers_when_asked(route, name):
+def test_a_secondary_replica_answers_when_asked_or_needed(route, name):
     route.source("create", name, "f", "--region-replication", 2)
     route.source("put", name, "r", "f:q", "v")
     route.source("flush", name)
-    route.source.ruby(f"disable '{name}'; enable '{name}'", "-n")
+    route.source.ruby(f"disable '{name}'; alter '{name}', 'coprocessor' => '|Faults|7|'; enable '{name}'", "-n")
     timeline = ["--consistency", "TIMELINE", "--region-replica-id"]
     wait_until(lambda: "value=v" in route.source("get", name, "r", *timeline, 1, status=None).out)
     assert "1 row(s)\n (possible stale results) \n" in route.source("scan", name, *timeline, 1).out
     assert "stale" not in route.source.json("scan", name, *timeline, 0)
     assert "has no replica 2" in route.source.error("get", name, "r", *timeline, 2)
+    with ThreadPoolExecutor() as pool, fault(name, "stall-open"):
+        pool.submit(SOURCE.judge, "move", name, 0)
+        wait_until(lambda: route.source.json("get", name, "r", "--consistency", "TIMELINE").get("stale"))
