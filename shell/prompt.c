@@ -52,7 +52,8 @@ static char *prompt_text(const Prompt *prompt)
 {
     const Cluster *cluster = session_cluster(prompt->session);
     g_autofree char *base = g_path_get_basename(cluster_name(cluster));
-    g_autofree char *name = terminal_paint(stdout, NULL, text_equal(base, "conf") ? cluster_name(cluster) : base);
+    bool is_vague = text_equal(base, "conf") || json_text(cluster_settings(cluster), "cluster_key");
+    g_autofree char *name = terminal_paint(stdout, NULL, is_vague ? cluster_name(cluster) : base);
     char mark = prompt->statement->len ? '*' : '>';
     if (!terminal_has_colour(stdout))
         return g_strdup_printf("hbsh:%s%c ", name, mark);
