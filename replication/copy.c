@@ -6,6 +6,7 @@
 #include "replication/catalog.h"
 #include "replication/export/export.h"
 #include "replication/origin.h"
+#include "replication/peers/peers.h"
 #include "replication/regions.h"
 #include "replication/restore/restore.h"
 #include "replication/retention/hold.h"
@@ -73,6 +74,12 @@ static bool check_replaceable(Copy *copy, GError **error)
                                copy->as, copy->to->name, copy->table, copy->from->name));
 }
 
+static bool check_not_replicated(const Copy *copy, GError **error)
+{
+    return !text_equal(copy->table, copy->as) || json_flag(copy->args, "will_pause_peer") ||
+           peers_check_none_feeds(copy->source, copy->target, copy->table, error);
+}
+
 static bool check_no_restore_options(const Copy *copy, GError **error)
 {
     static const char *const options[] = {"online",       "max_pause",   "keep_schema",
@@ -110,7 +117,7 @@ static bool check_first(Copy *copy, GError **error)
     copy->restore = (Restore){copy->session, copy->target, copy->to, .table = copy->as, copy->args};
     g_autofree char *replacement = g_strdup_printf("Table %s on %s will be replaced by a copy of %s on %s.", copy->as,
                                                    copy->to->name, copy->table, cluster_name(copy->source));
-    return check_namespace(copy, error) && check_replaceable(copy, error) &&
+    return check_namespace(copy, error) && check_replaceable(copy, error) && check_not_replicated(copy, error) &&
            restore_survey_schema(&copy->restore, schema, error) && restore_confirm(&copy->restore, replacement, error);
 }
 
@@ -211,7 +218,7 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
     }
     /* Hours may have passed, in which someone may have made a table of that name. */
     bool was_absent = !copy->note;
-    if (!check_replaceable(copy, error))
+    if (!check_replaceable(copy, error) || !check_not_replicated(copy, error))
         return NULL;
     if (was_absent && copy->note)
         return fail_null(error, ERROR_EXISTS, "Table %s appeared on %s during the copy.", copy->as, copy->to->name);

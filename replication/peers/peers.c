@@ -36,6 +36,31 @@ json_t *peers_key_of(Cluster *cluster, GError **error)
     return fetch(cluster, ADMIN_CLUSTER_KEY, "cluster_key", error);
 }
 
+/* A peer with an endpoint of its own may have any key, and sends the edits somewhere else. */
+bool peer_leads_to(const json_t *peer, const json_t *key)
+{
+    const char *endpoint = json_text(peer, "endpoint");
+    return (!endpoint || g_str_has_suffix(endpoint, ".HBaseInterClusterReplicationEndpoint")) &&
+           cluster_key_is_same(json_text(peer, "cluster_key"), json_string_value(key));
+}
+
+bool peers_check_none_feeds(Cluster *source, Cluster *target, const char *table, GError **error)
+{
+    json_auto_t *schema = table_fetch_schema(source, table, error);
+    if (!schema || scopes_are(schema, "0"))
+        return schema || error_forgive(error, ERROR_NOT_FOUND);
+    json_auto_t *peers = peers_list(source, error);
+    json_auto_t *key = json_array_size(peers) > 0 ? peers_key_of(target, error) : NULL;
+    json_each (peer, key ? peers : NULL) {
+        if (json_flag(peer, "enabled") && peer_takes(peer, table, NULL) && peer_leads_to(peer, key))
+            return fail(error, ERROR_FAILED,
+                        "Peer %s replicates %s to %s, and a copy would lose the edits that it sends meanwhile. Use "
+                        "replicate_table with REPLACE, which pauses the peer.",
+                        json_text(peer, "id"), table, cluster_name(target));
+    }
+    return !*error;
+}
+
 static const char *scope_of(const json_t *family)
 {
     return schema_setting(family, SCOPE_SETTING) ? schema_setting(family, SCOPE_SETTING) : "0";

@@ -11,6 +11,10 @@ json_t *peers_find(Cluster *cluster, const char *id, GError **error);
 bool peers_switch(Cluster *cluster, const char *id, bool enabled, GError **error);
 /* The key by which a peer would reach the cluster, as a JSON string. */
 json_t *peers_key_of(Cluster *cluster, GError **error);
+bool peer_leads_to(const json_t *peer, const json_t *key);
+/* Fails if an enabled peer sends the table's edits to the target. A restore there would drop those that it has sent
+ * since the snapshot, and it would never send them again. */
+bool peers_check_none_feeds(Cluster *source, Cluster *target, const char *table, GError **error);
 
 /* A copy of the schema in which each family has the scope of its namesake in `model`, or else the fallback. */
 json_t *scopes_apply(const json_t *schema, const json_t *model, const char *fallback);

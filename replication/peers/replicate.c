@@ -21,7 +21,9 @@ static bool check_copy(const Replica *replica, GError **error)
     Session *session = replica->session;
     json_t *plan = session->plan;
     json_auto_t *unwanted = session->plan = json_array();
-    json_auto_t *preview = copy_run(session, replica->args, error);
+    json_auto_t *args = json_copy((json_t *)replica->args);
+    json_object_set_new(args, "will_pause_peer", json_true());
+    json_auto_t *preview = copy_run(session, args, error);
     session->plan = plan;
     g_autofree char *question =
         g_strdup_printf("Table %s on %s will be replaced by a copy of that on %s.", replica->table,

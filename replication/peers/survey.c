@@ -1,6 +1,5 @@
 /* What replicate_table looks at before it changes anything. */
 #include "base/text.h"
-#include "hbase/cluster_key.h"
 #include "hbase/peers.h"
 #include "hbase/schema.h"
 #include "replication/origin.h"
@@ -38,18 +37,10 @@ static bool is_own(const Replica *replica, const json_t *peer)
            json_array_size(json_object_get(peer, "namespaces")) == 0;
 }
 
-/* A peer with an endpoint of its own may have any key, and sends the edits somewhere else. */
-static bool leads_to_target(const Replica *replica, const json_t *peer)
-{
-    const char *endpoint = json_text(peer, "endpoint");
-    return (!endpoint || g_str_has_suffix(endpoint, ".HBaseInterClusterReplicationEndpoint")) &&
-           cluster_key_is_same(json_text(peer, "cluster_key"), json_string_value(replica->key));
-}
-
 static bool consider_peer(Replica *replica, json_t *peer, GError **error)
 {
     const char *id = json_text(peer, "id");
-    bool leads_there = leads_to_target(replica, peer);
+    bool leads_there = peer_leads_to(peer, replica->key);
     json_each (family, json_object_get(replica->schema, "families")) {
         bool takes = peer_takes(peer, replica->table, json_text(family, "name"));
         if (!leads_there && takes && !schema_setting_is(family, SCOPE_SETTING, "1"))

@@ -56,6 +56,7 @@ def test_every_cell_arrives_while_clients_put_and_delete(direct, table):
     assert (scopes(SOURCE, table), scopes(TARGET, table), peer_states(table)) == ({"1"}, {"0"}, ["enabled"])
     assert KEEPS_DELETES not in TARGET.judge("schema", table)
     assert direct.source.json(*replicate(table))["copy"] is None
+    assert "would lose the edits" in direct.source.error(*direct.copy(table, "--yes"))
     assert TARGET.judge("cells", table) == SOURCE.judge("cells", table)
 
     direct.target("disable", table)
