@@ -1,6 +1,7 @@
 /* Checks of the cluster's own state. */
 #include "base/text.h"
 #include "commands/health/findings.h"
+#include "replication/peers/peers.h"
 #include "replication/regions.h"
 
 enum { DEFAULT_MAX_TRANSITION = 300, DEFAULT_MAX_LAG = 600 };
@@ -138,6 +139,19 @@ bool check_locality(const Checkup *checkup, GError **error)
     return servers != NULL;
 }
 
+/* HBase gives a disabled peer a lag of 0. Only an administrator may list the peers. */
+static bool check_peers_enabled(const Checkup *checkup, GError **error)
+{
+    json_auto_t *peers = peers_list(session_cluster(checkup->session), error);
+    json_each (peer, peers) {
+        const char *id = json_text(peer, "id");
+        if (!json_flag(peer, "enabled"))
+            checkup_add(checkup, SEVERITY_WARNING, id, g_strdup_printf("enable_peer '%s'", id),
+                        "Peer %s is disabled, and WALs pile up for it.", id);
+    }
+    return peers || error_forgive(error, ERROR_DENIED);
+}
+
 bool check_replication(const Checkup *checkup, GError **error)
 {
     json_auto_t *servers = fetch_servers(checkup, error);
@@ -153,10 +167,9 @@ bool check_replication(const Checkup *checkup, GError **error)
     json_object_foreach (lags, peer, lag) {
         if (json_integer_value(lag) >= json_int_or(checkup->args, "max_lag", DEFAULT_MAX_LAG))
             checkup_add(checkup, SEVERITY_WARNING, peer,
-                        g_strdup_printf(
-                            "enable_peer '%s' in hbase shell if it is off, and otherwise check on that cluster", peer),
+                        g_strdup_printf("replication_lag '%s', and check on that cluster", peer),
                         "Replication to peer %s is %" G_GINT64_FORMAT " s behind.", peer,
                         (gint64)json_integer_value(lag));
     }
-    return servers != NULL;
+    return servers && check_peers_enabled(checkup, error);
 }

@@ -75,9 +75,12 @@ def test_low_locality_is_found_and_the_mend_works(direct, name):
     wait_until(lambda: not findings(direct.target, "locality", "--tables", name))
 
 
-def test_a_peer_that_is_behind_is_found(direct, name):
+def test_a_peer_that_is_disabled_or_behind_is_found(direct, name):
     TARGET.judge("addPeer", name, f"localhost:{SOURCE.base_port + 1}:/hbase", name)
     try:
+        (disabled,) = findings(direct.target, "replication")
+        assert "is disabled" in disabled["message"]
+        direct.target.ruby(disabled["mend"])
         wait_until(
             lambda: [each["subject"] for each in findings(direct.target, "replication", "--max-lag", 0)] == [name]
         )
