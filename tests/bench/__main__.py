@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, exports, memory, restores, sftp, start
+from bench import compaction, exports, memory, reads, restores, sftp, start
 from bench.measure import WORK
 from harness import lab
 
@@ -11,6 +11,7 @@ CASES = {
     "local": exports.local,
     "sftp": sftp.run,
     "small": exports.small,
+    "reads": reads.run_all,
     "restore": restores.run_all,
     "compaction": compaction.run_all,
     "memory": memory.run,

@@ -124,10 +124,10 @@ def undone_by(hbsh, code):
 
 
 def make_slow_call(hbsh, table, region):
-    """Holds a flush for longer than the 10 s after which a server logs a call, and gives the log's entry."""
+    """Holds a flush for longer than the 2 s after which the lab's servers log a call, and gives the log's entry."""
     hbsh("clear_slowlog_responses")
     with fault(table, "stall-flush"):
-        impatient = hbsh.configured("[cluster source]\nprocedure_timeout = 11")
+        impatient = hbsh.configured("[cluster source]\nprocedure_timeout = 3")
         assert "did not end" in impatient.error("flush", region, status=3)
 
     def entries():

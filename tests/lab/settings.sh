@@ -35,10 +35,10 @@ write_cluster_settings() {
     case $cluster in
       source)
         hdfs+=(dfs.blocksize=2m)
-        hbase+=(hbase.quota.enabled=true hbase.regionserver.slowlog.buffer.enabled=true
+        hbase+=(hbase.quota.enabled=true hbase.regionserver.slowlog.buffer.enabled=true hbase.ipc.warn.response.time=2000
           hbase.master.balancer.{decision,rejection}.buffer.enabled=true replication.source.sleepforretries=200
           hbase.regionserver.quotas.{fs.utilization,policy.refresher}.chore.{period,delay}=2000
-          hbase.regionserver.region.size.reporting.chore.{period,delay}=2000
+          hbase.regionserver.quotas.region.size.reporting.chore.{period,delay}=2000
           hbase.master.quotas.{observer,snapshot}.chore.{period,delay}=2000)
         ;;
       target)
@@ -56,7 +56,7 @@ write_cluster_settings() {
   write_site hdfs-site.xml "dfs.namenode.http-address=localhost:$((base + 11))" dfs.namenode.safemode.extension=0 \
     dfs.namenode.datanode.registration.ip-hostname-check=false \
     "dfs.datanode.hostname=$host" 'dfs.datanode.data.dir=${hadoop.tmp.dir}/blocks${lab.host}' \
-    "dfs.datanode.address=$host:$((base + 30))" dfs.datanode.ipc.address=localhost:0 \
+    "dfs.datanode.address=$host:$((base + 30))" "dfs.datanode.ipc.address=$host:0" \
     "dfs.datanode.http.address=$host:$((base + 40))" "${hdfs[@]}"
   write_site hbase-site.xml "hbase.rootdir=$namenode/hbase" hbase.cluster.distributed=true "hbase.tmp.dir=$home/data" \
     hbase.zookeeper.quorum=localhost "hbase.zookeeper.property.clientPort=$((base + 1))" \
