@@ -7,12 +7,10 @@ static void append_number(GString *out, const char *label, const json_t *load, c
     g_string_append_printf(out, "%s=%" G_GINT64_FORMAT, label, json_int(load, key));
 }
 
-/* As Java's Date prints it. */
 static void append_date(GString *out, const char *label, const json_t *load, const char *key)
 {
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(json_int(load, key) / 1000);
-    g_autofree char *text = time ? g_date_time_format(time, "%a %b %d %T %Z %Y") : NULL;
-    g_string_append_printf(out, "%s=%s", label, text ? text : "");
+    g_autofree char *text = text_of_java_date(json_int(load, key));
+    g_string_append_printf(out, "%s=%s", label, text);
 }
 
 static void append_queue(GString *out, const json_t *source)

@@ -112,8 +112,7 @@ static void render_transitions(GString *out, G_GNUC_UNUSED const json_t *args, c
 {
     json_each (region, regions) {
         gint64 since = json_int(region, "since") / 1000;
-        g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(since);
-        g_autofree char *date = time ? g_date_time_format(time, "%a %b %d %T %Z %Y") : g_strdup("?");
+        g_autofree char *date = text_of_java_date(json_int(region, "since"));
         g_string_append_printf(out, "%s state=%s, ts=%s (%" G_GINT64_FORMAT "s ago), server=null\n",
                                json_text(region, "name"), json_text(region, "state"), date,
                                g_get_real_time() / G_TIME_SPAN_SECOND - since);

@@ -45,6 +45,7 @@ static const Command rsgroup_commands[] = {
     RSGROUP(remove_servers_rsgroup),
     RSGROUP(rename_rsgroup),
     RSGROUP(show_rsgroup_config),
+    RSGROUP(update_rsgroup_config),
     {0},
 };
 

@@ -127,3 +127,9 @@ void suggestion_offer(const Suggestion *suggestion, GError **error)
     if (suggestion->best)
         error_append(error, "Did you mean %s?", suggestion->best);
 }
+
+char *text_of_java_date(gint64 ms)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(ms / 1000);
+    return time ? g_date_time_format(time, "%a %b %d %T %Z %Y") : g_strdup("?");
+}

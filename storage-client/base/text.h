@@ -41,3 +41,6 @@ typedef struct {
 void suggestion_consider(Suggestion *suggestion, const char *candidate);
 /* Adds "Did you mean ...?" to the error, if a candidate was close. */
 void suggestion_offer(const Suggestion *suggestion, GError **error);
+
+/* A time in milliseconds as Java's Date prints it, or "?". */
+char *text_of_java_date(gint64 ms);

@@ -4,9 +4,6 @@
 
 enum { MAX_REPLY_SIZE = 256 << 20, MAX_EARLY_REPLIES = 1024 };
 
-/* The header's cell_block_codec_class: field 3, of 43 bytes. */
-static const char CODEC_FIELD[] = "\x1A\x2Borg.apache.hadoop.hbase.codec.KeyValueCodec";
-
 static const struct {
     const char *name, *role;
 } services[] = {
@@ -84,12 +81,12 @@ Rpc *rpc_connect(const Address *server, RpcService service, const char *user, in
     header.user_info = &who;
     header.service_name = (char *)services[service].name;
     header.version_info = &version;
+    if (service == SERVICE_SCAN)
+        header.cell_block_codec_class = "org.apache.hadoop.hbase.codec.KeyValueCodec";
 
     g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"HBas\x00\x50", 6);
     guint frame = wire_begin_frame(out);
     wire_put_message(out, &header);
-    if (service == SERVICE_SCAN)
-        g_byte_array_append(out, (const guint8 *)CODEC_FIELD, sizeof CODEC_FIELD - 1);
     wire_end_frame(out, frame);
     if (!socket_send(socket, bytes_of_array(out), error))
         return NULL;
