@@ -211,4 +211,4 @@ static const Command commands[] = {
     {0},
 };
 
-const Command *const ddl_tables[] = {commands, ddl_schema_commands, ddl_bulk_commands, truncate_commands, NULL};
+const Command *const ddl_tables[] = {commands, ddl_schema_commands, ddl_bulk_commands, NULL};

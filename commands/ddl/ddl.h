@@ -3,7 +3,7 @@
 
 #include "commands/command.h"
 
-extern const Command ddl_schema_commands[], ddl_bulk_commands[], truncate_commands[];
+extern const Command ddl_schema_commands[], ddl_bulk_commands[];
 
 /* ddl.c. As admin_table_state, but a table that is absent is an error. */
 const char *ddl_known_state(Session *session, const char *table, GError **error);

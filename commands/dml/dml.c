@@ -36,5 +36,5 @@ static const Command filter_commands[] = {
     {0},
 };
 
-const Command *const dml_tables[] = {read_commands,   count_commands,   write_commands,
-                                     filter_commands, compare_commands, NULL};
+const Command *const dml_tables[] = {
+    read_commands, count_commands, write_commands, truncate_commands, filter_commands, compare_commands, NULL};

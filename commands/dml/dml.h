@@ -3,7 +3,7 @@
 
 #include "commands/command.h"
 
-extern const Command read_commands[], count_commands[], write_commands[];
+extern const Command read_commands[], count_commands[], write_commands[], truncate_commands[];
 
 // clang-format off
 #define ROW_PARAM {"row", PARAM_BYTES}

@@ -1,6 +1,7 @@
 #include "base/interrupt.h"
 #include "commands/ddl/ddl.h"
 #include "commands/dialogue.h"
+#include "commands/dml/dml.h"
 
 static void tell(const Session *session, const char *step)
 {
