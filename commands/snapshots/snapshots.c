@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "commands/units.h"
-#include "hbase/filelist.h"
 #include "hbase/schema.h"
 #include "replication/catalog.h"
 #include "replication/restore/restore.h"
@@ -52,32 +51,10 @@ void snapshot_render_list(GString *out, G_GNUC_UNUSED const json_t *args, const 
     g_string_append_printf(out, "\n%zu row(s)\n", json_array_size(result));
 }
 
-/* A family's own tracker outranks the table's. */
-static bool change_trackers(Session *session, const char *table, const char *tracker, GError **error)
-{
-    Cluster *cluster = session_cluster(session);
-    json_auto_t *input = json_pack("{ss}", "table", table);
-    json_auto_t *schema = session->plan ? json_object() : admin_call(cluster, ADMIN_GET_SCHEMA, input, error);
-    json_object_set_new(input, "tracker", json_string(tracker));
-    bool changed = schema && admin_do(cluster, ADMIN_CHANGE_TRACKER, json_incref(input), error);
-    json_each (family, json_object_get(schema, "families")) {
-        json_object_set(input, "family", json_object_get(family, "name"));
-        if (changed && schema_setting(family, TRACKER_SETTING))
-            changed = admin_do(cluster, ADMIN_CHANGE_TRACKER, json_incref(input), error);
-    }
-    if (!changed)
-        g_prefix_error(error, "Table %s is cloned, but its tracker is not changed: ", table);
-    return changed;
-}
-
 static json_t *clone_snapshot(Session *session, const json_t *args, GError **error)
 {
     const char *tracker = json_text(args, "clone_sft");
-    json_auto_t *result =
-        !tracker || schema_check_tracker(tracker, error) ? restore_clone_run(session, args, error) : NULL;
-    return result && (!tracker || change_trackers(session, json_text(args, "table"), tracker, error))
-               ? json_incref(result)
-               : NULL;
+    return !tracker || schema_check_tracker(tracker, error) ? restore_clone_run(session, args, error) : NULL;
 }
 
 static json_t *delete_snapshot(Session *session, const json_t *args, GError **error)

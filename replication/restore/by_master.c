@@ -56,6 +56,7 @@ bool master_create(Restore *restore, json_t *result, GError **error)
         return false;
     g_auto(Shield) shield = shield_raise();
     json_object_set_new(request, "table", json_string(restore->table));
+    json_object_set(request, "tracker", json_object_get(restore->options, "clone_sft"));
     if (!see_through(restore->cluster, ADMIN_CLONE_SNAPSHOT, json_incref(request), error))
         return false;
     if (mend_mob_links(restore, error) && restore_probe(restore, result, error))

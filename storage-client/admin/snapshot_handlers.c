@@ -120,6 +120,7 @@ static json_t *restore_as(HBase *hbase, const json_t *input, const char *table, 
     Pb__RestoreSnapshotRequest request = PB__RESTORE_SNAPSHOT_REQUEST__INIT;
     request.snapshot = &description;
     request.restore_acl = json_flag(input, "restore_acl");
+    request.custom_sft = (char *)json_text(input, "tracker");
     SET_NONCE(request, input);
     return start_procedure(hbase, "RestoreSnapshot", &request, error);
 }

@@ -65,6 +65,8 @@ def test_trackers_change_and_the_rows_stay(route, name):
     hbsh("clone_snapshot", name, name + "c", "--clone-sft", "FILE")
     assert trackers(name + "c") == {"=FILE"} and SOURCE.digest(name + "c") == wanted
     assert hbsh.json("--yes", "change_sft_all", name + ".?", "FILE")["done"] == [name, name + "c"]
+    hbsh.ruby(f"snapshot '{name}', '{name}f'; clone_snapshot '{name}f', '{name}d', CLONE_SFT => 'DEFAULT'")
+    assert trackers(name + "d") == {"=DEFAULT"} and SOURCE.digest(name + "d") == wanted
     assert trackers(name) == {"=FILE", "g:=FILE"} and SOURCE.digest(name) == wanted
 
 
