@@ -36,7 +36,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 SCRIPTS := .ci/run tests/lab/lab tests/lab/demo shell/completion/hbsh.bash $(wildcard tests/lab/*.sh tests/tools/*)
 
 .PHONY: all program install test test-unit test-integration demo sandbox bench lint format tidy clean
-.SECONDARY: $(GENERATED)
+.SECONDARY: $(GENERATED) $(GENERATED:.c=.h)
 .DELETE_ON_ERROR:
 
 all:
@@ -64,7 +64,7 @@ $(BUILD)/obj/%.o: %.c | $(GENERATED)
 $(BUILD)/gen/%.o: $(BUILD)/gen/%.c | $(GENERATED)
 	@$(CC) $(FLAGS) $(CFLAGS) -MD -MP -c -o $@ $<
 
-$(BUILD)/gen/%.pb-c.c: storage-client/%.proto
+$(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: storage-client/%.proto
 	@mkdir -p $(BUILD)/gen
 	@protoc-c -Istorage-client --c_out=$(BUILD)/gen $<
 
@@ -124,7 +124,7 @@ lint:
 	! groff -man -ww -z $(CHECKED)/hbsh.1 man/hbsh.conf.5 2>&1 | grep .
 	@$(MAKE) -s -k -j$(JOBS) tidy
 
-tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(UNIT_SOURCES))
+tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(RUBY_COMPILER) $(UNIT_SOURCES))
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D)

@@ -34,7 +34,9 @@ def run_stock_shell(script):
         check=True,
         env={**os.environ, "TZ": "UTC"},
     )
-    return re.sub(r"(?m)^hbase:\d+:\d[>*].*\n?", "", done.stdout[done.stdout.index("hbase:001:0>") :])
+    # After a table object's command, it leaves the line of its timing open.
+    text = re.sub(r"(Took [\d.]+ seconds)(?=\S)", r"\1\n", done.stdout[done.stdout.index("hbase:001:0>") :])
+    return re.sub(r"(?m)^hbase:\d+:\d[>*].*\n?", "", text)
 
 
 def assert_same(hbsh, script, outcome_and_cleanup=lambda: None, masks=()):

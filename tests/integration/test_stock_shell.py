@@ -1,6 +1,8 @@
 """Everyday commands, through the stock shell and through hbsh."""
 
-from differential import assert_same
+import re
+
+from differential import assert_same, run_stock_shell
 
 from harness.lab import SOURCE
 
@@ -160,3 +162,10 @@ def test_text_and_cluster_state_match_the_stock_shells(route):
         assert len(assert_same(route.source, SCRIPT + IN_BULK, outcome_and_cleanup, PLACES)) > 200
     finally:
         clean_up(route.source)
+
+
+def test_hbsh_knows_each_command_and_alias_of_the_stock_shell(direct):
+    text = run_stock_shell("::Shell.commands.each_key { |name| puts 'command ' + name }; nil\n")
+    names = re.findall(r"(?m)^command (\w+)", text)
+    assert len(names) > 170
+    direct.source.ruby("; ".join(f"help '{name}'" for name in names), "-n")
