@@ -37,9 +37,9 @@ write_cluster_settings() {
         hdfs+=(dfs.blocksize=2m)
         hbase+=(hbase.quota.enabled=true hbase.regionserver.slowlog.buffer.enabled=true hbase.ipc.warn.response.time=2000
           hbase.master.balancer.{decision,rejection}.buffer.enabled=true replication.source.sleepforretries=200
-          hbase.regionserver.quotas.{fs.utilization,policy.refresher}.chore.{period,delay}=2000
-          hbase.regionserver.quotas.region.size.reporting.chore.{period,delay}=2000
-          hbase.master.quotas.{observer,snapshot}.chore.{period,delay}=2000)
+          hbase.regionserver.quotas.{fs.utilization,policy.refresher}.chore.{period,delay}"=2000"
+          hbase.regionserver.quotas.region.size.reporting.chore.{period,delay}"=2000"
+          hbase.master.quotas.{observer,snapshot}.chore.{period,delay}"=2000")
         ;;
       target)
         # It takes snapshots as servers before 2.6 do, and elsewhere, so that both ways of each are tested.
