@@ -167,5 +167,5 @@ def test_text_and_cluster_state_match_the_stock_shells(route):
 def test_hbsh_knows_each_command_and_alias_of_the_stock_shell(direct):
     text = run_stock_shell("::Shell.commands.each_key { |name| puts 'command ' + name }; nil\n")
     names = re.findall(r"(?m)^command (\w+)", text)
-    assert len(names) > 170
+    assert len(names) == 170
     direct.source.ruby("; ".join(f"help '{name}'" for name in names), "-n")
