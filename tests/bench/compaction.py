@@ -4,7 +4,7 @@ import subprocess
 from functools import partial
 from statistics import median
 
-from bench.measure import hbsh, note, report, run, seconds
+from bench.measure import hbsh, in_turns, note, report, run, seconds
 from harness.lab import SOURCE
 
 TABLE = "compacted"
@@ -34,18 +34,21 @@ def major_compactor() -> float | None:
 
 
 def run_all() -> None:
-    """A stock server runs one such compaction at a time, so PER_SERVER is 1 and MajorCompactor gets both servers.
-    The runs take turns, since the servers go on getting faster."""
+    """A stock server runs two at a time, as its thread for long compactions takes short ones when idle. MajorCompactor
+    can only run one on each."""
     splits = ["--numregions", REGIONS, "--splitalgo", "HexStringSplit"]
     run(hbsh("create", TABLE, "f", *splits, "--durability", "SKIP_WAL"))
     SOURCE.judge("fill", TABLE, 0, ROWS, 4000)
     run(hbsh("flush", TABLE))
-    ways = partial(run, hbsh("compact_tables", TABLE)), partial(SOURCE.judge, "compactNow", TABLE)
-    rounds = [[seconds(way, 1, write_again) for way in ways] for _ in range(1 + RUNS)]
-    ours, theirs = map(median, zip(*rounds[1:], strict=True))
-    report("compact 256 MB in 16 regions", ours, theirs, round(1 / 1.15, 2), "one major_compact")
+    ways = [
+        partial(run, hbsh("compact_tables", TABLE, "--per-server", 2)),
+        partial(SOURCE.judge, "compactNow", TABLE),
+        partial(run, hbsh("compact_tables", TABLE)),
+    ]
+    by_twos, at_once, by_ones = in_turns([partial(seconds, way, 1, write_again) for way in ways], RUNS)
+    report("compact 256 MB in 16 regions, 2 per server", by_twos, at_once, round(1 / 1.15, 2), "one major_compact")
     if finished := list(filter(None, (major_compactor() for _ in range(3)))):
-        report("  the same", ours, median(finished), 1, f"MajorCompactor, {len(finished)} of 3 runs")
+        report("  the same, 1 per server", by_ones, median(finished), 1, f"MajorCompactor, {len(finished)} of 3 runs")
     else:
         note("  MajorCompactor", "hung in every run")
     SOURCE.judge("dropAll", TABLE)

@@ -36,6 +36,13 @@ def seconds(action: Callable[[], object], runs: int, before: Callable[[], object
     return statistics.median(times)
 
 
+def in_turns(actions: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+    """The median of each action's figures. They take turns, so that a drift in the machine's speed falls on all alike.
+    A first round warms the servers."""
+    figures = [[action() for action in actions] for _ in range(1 + rounds)]
+    return [statistics.median(column) for column in zip(*figures[1:], strict=True)]
+
+
 def report(work: str, ours: float, theirs: float, target: float, peer: str) -> None:
     ratio = theirs / ours
     verdict = "" if ratio >= target else "  MISSED"

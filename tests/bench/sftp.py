@@ -6,7 +6,7 @@ from functools import partial
 
 from bench import measure
 from bench.exports import two_gigabytes
-from bench.measure import WORK, hbsh, report, seconds
+from bench.measure import WORK, hbsh, in_turns, report, seconds
 from harness import lab
 from harness.relay import Relay
 
@@ -21,7 +21,7 @@ def compare(work: str, target: float, snapshot: str, port: int) -> None:
     places = ["--from", f"file://{WORK}/near", "--to", f"sftp://127.0.0.1:{port}{WORK}/far"]
     export = hbsh("--config", WORK / "hbsh.conf", "export_snapshot", snapshot, *places)
     clear = partial(shutil.rmtree, WORK / "far", ignore_errors=True)
-    ours, theirs = (seconds(partial(measure.run, command), 2, clear) for command in (export, rsync))
+    ours, theirs = in_turns([partial(seconds, partial(measure.run, each), 1, clear) for each in (export, rsync)], 3)
     report(work, ours, theirs, target, "rsync -a")
     clear()
 

@@ -4,9 +4,10 @@ import os
 import pty
 import subprocess
 from contextlib import suppress
+from functools import partial
 
 from bench import measure
-from bench.measure import hbsh, report, seconds
+from bench.measure import hbsh, in_turns, report, seconds
 from harness import lab
 
 
@@ -26,13 +27,13 @@ def at_the_prompt() -> None:
 
 
 def run() -> None:
-    stock_shell = lab.SOURCE.command("shell", "-n")
-    measure.run(stock_shell, "list\n")
-    stock = seconds(lambda: measure.run(stock_shell, "list\n"), 5)
-    for way, action in {
+    ways = {
         "argv": lambda: measure.run(hbsh("list")),
         "stdin": lambda: measure.run(hbsh("-n"), "list\n"),
         "prompt": at_the_prompt,
         "REST": lambda: measure.run(hbsh("-C", "source-rest", "list")),
-    }.items():
-        report(f"start, connect and list: {way}", seconds(action, 51), stock, 300, "hbase shell")
+    }
+    stock_shell = partial(seconds, lambda: measure.run(lab.SOURCE.command("shell", "-n"), "list\n"), 1)
+    stock, *ours = in_turns([stock_shell, *(partial(seconds, action, 21) for action in ways.values())], 5)
+    for way, taken in zip(ways, ours, strict=True):
+        report(f"start, connect and list: {way}", taken, stock, 300, "hbase shell")
