@@ -1,6 +1,7 @@
 """compact_tables beside one request for everything, and beside the stock MajorCompactor."""
 
 import subprocess
+from collections.abc import Callable
 from functools import partial
 from statistics import median
 
@@ -40,7 +41,7 @@ def run_all() -> None:
     run(hbsh("create", TABLE, "f", *splits, "--durability", "SKIP_WAL"))
     SOURCE.judge("fill", TABLE, 0, ROWS, 4000)
     run(hbsh("flush", TABLE))
-    ways = [
+    ways: list[Callable[[], object]] = [
         partial(run, hbsh("compact_tables", TABLE, "--per-server", 2)),
         partial(SOURCE.judge, "compactNow", TABLE),
         partial(run, hbsh("compact_tables", TABLE)),
