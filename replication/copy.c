@@ -44,8 +44,7 @@ static bool check_namespace(const Copy *copy, GError **error)
 
 static json_t *chosen_schema(const Copy *copy, GError **error)
 {
-    json_auto_t *schema =
-        admin_call_new(copy->source, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", copy->table), error);
+    json_auto_t *schema = admin_table_schema(copy->source, copy->table, error);
     const json_t *chosen = json_object_get(copy->args, "families");
     if (!schema || !chosen)
         return json_incref(schema);

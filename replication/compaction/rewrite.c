@@ -63,7 +63,7 @@ bool compaction_run(Cluster *cluster, const char *table, const json_t *found, GE
     json_t *files;
     json_object_foreach ((json_t *)found, region, files)
         json_array_append_new(regions, json_string(region));
-    json_auto_t *schema = admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), error);
+    json_auto_t *schema = admin_table_schema(cluster, table, error);
     if (!schema || !compaction_check_enabled(schema, table, error) ||
         !admin_do(cluster, ADMIN_MAJOR_COMPACT, json_pack("{ss sO}", "table", table, "regions", regions), error))
         return false;

@@ -149,9 +149,7 @@ static bool add_table(Run *run, const char *table, GError **error)
 {
     const char *family = json_text(run->args, "family");
     const char *state = admin_table_state(run->cluster, table, error);
-    json_auto_t *schema = text_equal(state, "ENABLED")
-                              ? admin_call_new(run->cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), error)
-                              : NULL;
+    json_auto_t *schema = text_equal(state, "ENABLED") ? admin_table_schema(run->cluster, table, error) : NULL;
     if (state && !text_equal(state, "ENABLED"))
         session_notice(run->session, "Passing over %s, which is not enabled.", table);
     if (!schema || (family && !json_find(json_object_get(schema, "families"), "name", family)))

@@ -46,7 +46,7 @@ bool peer_leads_to(const json_t *peer, const json_t *key)
 
 bool peers_check_none_feeds(Cluster *source, Cluster *target, const char *table, GError **error)
 {
-    json_auto_t *schema = table_fetch_schema(source, table, error);
+    json_auto_t *schema = admin_table_schema(source, table, error);
     if (!schema || scopes_are(schema, "0"))
         return schema || error_forgive(error, ERROR_NOT_FOUND);
     json_auto_t *peers = peers_list(source, error);
@@ -84,11 +84,6 @@ bool scopes_are(const json_t *schema, const char *scope)
             return false;
     }
     return true;
-}
-
-json_t *table_fetch_schema(Cluster *cluster, const char *table, GError **error)
-{
-    return admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), error);
 }
 
 bool table_store_schema(Cluster *cluster, const char *table, const json_t *schema, GError **error)
@@ -135,7 +130,7 @@ static Cluster *find_cluster(Session *session, const char *key)
 /* Adds the peer to `lacking` if its cluster has no such table. */
 static bool check_peer(Cluster *there, const char *table, const json_t *schema, GPtrArray *lacking, GError **error)
 {
-    json_auto_t *theirs = table_fetch_schema(there, table, error);
+    json_auto_t *theirs = admin_table_schema(there, table, error);
     if (!theirs && !error_forgive(error, ERROR_NOT_FOUND))
         return false;
     if (!theirs && !g_ptr_array_find(lacking, there, NULL))
@@ -176,7 +171,7 @@ json_t *scopes_switch_run(Session *session, const json_t *args, GError **error)
 {
     const char *table = json_text(args, "table");
     const char *scope = json_flag(args, "on") ? "1" : "0";
-    json_auto_t *schema = table_fetch_schema(session_cluster(session), table, error);
+    json_auto_t *schema = admin_table_schema(session_cluster(session), table, error);
     if (error_is(*error, ERROR_NOT_FOUND))
         error_set(error, ERROR_NOT_FOUND, "Unknown table %s!", table);
     if (!schema || (json_flag(args, "on") && !prepare_peers(session, table, schema, error)))

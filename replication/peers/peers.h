@@ -21,7 +21,6 @@ json_t *scopes_apply(const json_t *schema, const json_t *model, const char *fall
 /* Whether every family has this scope. */
 bool scopes_are(const json_t *schema, const char *scope);
 
-json_t *table_fetch_schema(Cluster *cluster, const char *table, GError **error);
 bool table_store_schema(Cluster *cluster, const char *table, const json_t *schema, GError **error);
 /* Creates an empty table on the target, with this schema and the regions that it has on the source. */
 bool table_create_like(Cluster *source, Cluster *target, const char *table, const json_t *schema, GError **error);

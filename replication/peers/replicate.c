@@ -79,7 +79,7 @@ static bool start_queue(const Replica *replica, GError **error)
 /* A region takes its scope as it opens, so the schema is stored even if it looks right already. */
 static bool set_scope(const Replica *replica, GError **error)
 {
-    json_auto_t *current = table_fetch_schema(replica->source, replica->table, error);
+    json_auto_t *current = admin_table_schema(replica->source, replica->table, error);
     json_auto_t *schema = current ? scopes_apply(current, NULL, "1") : NULL;
     return schema && table_store_schema(replica->source, replica->table, schema, error);
 }
@@ -87,7 +87,7 @@ static bool set_scope(const Replica *replica, GError **error)
 /* The copy comes with the source's scope, which would hand its edits on to the target's own peers. */
 static bool adjust_copy(const Replica *replica, GError **error)
 {
-    json_auto_t *current = table_fetch_schema(replica->target, replica->table, error);
+    json_auto_t *current = admin_table_schema(replica->target, replica->table, error);
     json_auto_t *schema = current ? scopes_apply(current, replica->target_schema, "0") : NULL;
     if (schema && !schema_setting(schema, PURGE_SETTING))
         json_object_set_new(json_object_get(schema, "attributes"), PURGE_SETTING, json_string(PURGE_DELAY));
@@ -96,7 +96,7 @@ static bool adjust_copy(const Replica *replica, GError **error)
 
 static bool allow_purges(const Replica *replica, GError **error)
 {
-    json_auto_t *schema = table_fetch_schema(replica->target, replica->table, error);
+    json_auto_t *schema = admin_table_schema(replica->target, replica->table, error);
     if (!schema_setting_is(schema, PURGE_SETTING, PURGE_DELAY))
         return schema != NULL;
     json_object_del(json_object_get(schema, "attributes"), PURGE_SETTING);
@@ -135,7 +135,7 @@ static json_t *make_copy(const Replica *replica, GError **error)
 
 static bool put_back_scope(const Replica *replica, GError **error)
 {
-    json_auto_t *current = table_fetch_schema(replica->source, replica->table, error);
+    json_auto_t *current = admin_table_schema(replica->source, replica->table, error);
     json_auto_t *schema = current ? scopes_apply(current, replica->schema, "0") : NULL;
     return schema ? json_equal(schema, current) || table_store_schema(replica->source, replica->table, schema, error)
                   : error_forgive(error, ERROR_NOT_FOUND);

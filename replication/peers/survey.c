@@ -19,13 +19,13 @@ static bool survey_tables(Replica *replica, GError **error)
 {
     if (g_str_has_prefix(replica->table, "hbase:"))
         return fail(error, ERROR_USAGE, "HBase does not replicate its own tables.");
-    replica->schema = table_fetch_schema(replica->source, replica->table, error);
+    replica->schema = admin_table_schema(replica->source, replica->table, error);
     if (!replica->schema)
         return false;
     if (schema_setting_is(replica->schema, "DURABILITY", "SKIP_WAL"))
         return fail(error, ERROR_FAILED, "Table %s has DURABILITY => 'SKIP_WAL', and replication reads the WAL.",
                     replica->table);
-    replica->target_schema = table_fetch_schema(replica->target, replica->table, error);
+    replica->target_schema = admin_table_schema(replica->target, replica->table, error);
     return replica->target_schema || error_forgive(error, ERROR_NOT_FOUND);
 }
 

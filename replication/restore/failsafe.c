@@ -18,8 +18,7 @@ char *failsafe_work_path(const char *table, const char *name)
 
 static Manifest *capture(const Restore *restore, const char *name, GError **error)
 {
-    json_auto_t *schema =
-        admin_call_new(restore->cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", restore->table), error);
+    json_auto_t *schema = admin_table_schema(restore->cluster, restore->table, error);
     json_auto_t *regions = schema ? regions_list(restore->cluster, restore->table, error) : NULL;
     g_autoptr(Manifest) manifest =
         regions ? capture_table(restore->root->files, restore->table, schema, regions, name, error) : NULL;

@@ -216,8 +216,7 @@ static bool change_schema(Swap *swap, GError **error)
     Cluster *cluster = swap->pause.cluster;
     json_auto_t *input =
         json_pack("{ss so}", "table", swap->pause.table, "schema", schema_to_json(swap->plan->data->table_schema));
-    json_auto_t *current =
-        admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", swap->pause.table), error);
+    json_auto_t *current = admin_table_schema(cluster, swap->pause.table, error);
     if (current && !json_equal(current, json_object_get(input, "schema")))
         admin_do(cluster, ADMIN_MODIFY_TABLE, json_incref(input), error);
     if (*error && (error_traits(*error)->passing || error_is(*error, ERROR_UNKNOWN)))

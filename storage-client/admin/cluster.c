@@ -137,6 +137,11 @@ const char *admin_table_state(Cluster *cluster, const char *table, GError **erro
     return g_intern_string(json_text(result, "state"));
 }
 
+json_t *admin_table_schema(Cluster *cluster, const char *table, GError **error)
+{
+    return admin_call_new(cluster, ADMIN_GET_SCHEMA, json_pack("{ss}", "table", table), error);
+}
+
 json_t *admin_find_snapshot(Cluster *cluster, const char *name, GError **error)
 {
     json_auto_t *list = admin_call(cluster, ADMIN_LIST_SNAPSHOTS, NULL, error);

@@ -36,5 +36,7 @@ bool admin_await(Cluster *cluster, AdminOperation poll, const json_t *input, gin
 
 /* ENABLED, DISABLED, ENABLING, DISABLING or ABSENT. */
 const char *admin_table_state(Cluster *cluster, const char *table, GError **error);
+/* See hbase/schema.h. */
+json_t *admin_table_schema(Cluster *cluster, const char *table, GError **error);
 /* The description of a finished snapshot, or ERROR_NOT_FOUND. */
 json_t *admin_find_snapshot(Cluster *cluster, const char *name, GError **error);
