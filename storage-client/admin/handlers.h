@@ -16,9 +16,8 @@ typedef struct {
 } JsonCall;
 
 json_t *call_master(HBase *hbase, const JsonCall *call, Effect effect, GError **error);
-/* One attempt, on a region server's admin service. Only a live server's whole name is taken, so that a request cannot
- * send `hbsh serve` to any other address. */
-json_t *call_server(HBase *hbase, const char *server, const JsonCall *call, GError **error);
+/* Takes over the call's fields. The caller frees the message. */
+void *call_make_request(const JsonCall *call, GError **error);
 
 json_t *list_live_servers(HBase *hbase, GError **error);
 json_t *region_load_to_json(const Pb__RegionLoad *load);

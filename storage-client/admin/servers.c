@@ -125,8 +125,7 @@ static json_t *call_listed(HBase *hbase, const char *server, const RpcCall *call
 
 json_t *servers_call(HBase *hbase, const char *kind, const json_t *input, const JsonCall *call, GError **error)
 {
-    json_auto_t *fields = call->fields ? call->fields : json_object();
-    pb_auto void *request = message_from_json(call->request, fields, error);
+    pb_auto void *request = call_make_request(call, error);
     json_auto_t *chosen = request ? servers_choose(hbase, kind, input, error) : NULL;
     json_auto_t *replies = json_array();
     json_each (server, chosen) {
@@ -137,6 +136,16 @@ json_t *servers_call(HBase *hbase, const char *kind, const json_t *input, const 
     if (*error && json_array_size(chosen) > 1)
         error_append(error, "It worked on %zu of %zu servers.", json_array_size(replies), json_array_size(chosen));
     return *error ? NULL : json_pack("{sO}", "servers", replies);
+}
+
+json_t *servers_call_exact(HBase *hbase, const char *server, const JsonCall *call, GError **error)
+{
+    pb_auto void *request = call_make_request(call, error);
+    pb_auto Pb__ServerName *name = request ? name_parse_server(server, error) : NULL;
+    json_auto_t *live = name ? list_live_servers(hbase, error) : NULL;
+    if (live && !json_has_string(live, server))
+        return fail_null(error, ERROR_NOT_FOUND, "%.200s is not a live region server.", server);
+    return live ? call_listed(hbase, server, &(RpcCall){call->method, request, call->reply}, error) : NULL;
 }
 
 int servers_patience(const HBase *hbase, const json_t *input)
