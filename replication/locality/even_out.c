@@ -3,12 +3,12 @@
 /* How many regions each server has above its share, or with a minus, below it. The fullest keep the odd ones. */
 static int *find_excesses(const Placement *regions, guint count, int servers)
 {
-    int *excess = g_new0(int, servers);
+    int *excess = g_new0(int, (gsize)servers);
     for (guint i = 0; i < count; i++) {
         if (regions[i].current != NO_SERVER)
             excess[regions[i].current]++;
     }
-    g_autofree bool *has_odd = g_new0(bool, servers);
+    g_autofree bool *has_odd = g_new0(bool, (gsize)servers);
     for (guint odd = count % (guint)servers; odd > 0; odd--) {
         int fullest = NO_SERVER;
         for (int i = 0; i < servers; i++)

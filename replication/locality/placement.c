@@ -131,7 +131,7 @@ static void place_the_rest(Planner *planner)
 /* A table that is local and even stays as it is, whichever servers have the odd regions. */
 static bool is_settled(const Placement *regions, guint count, int servers)
 {
-    g_autofree guint *loads = g_new0(guint, servers);
+    g_autofree guint *loads = g_new0(guint, (gsize)servers);
     for (guint i = 0; i < count; i++) {
         if (regions[i].current == NO_SERVER || placement_locality(&regions[i], regions[i].current) < GOOD_LOCALITY)
             return false;
@@ -155,8 +155,8 @@ void placement_choose(Placement *regions, guint count, int servers, Spread sprea
         regions[i].chosen = stays ? regions[i].current : NO_SERVER;
     if (stays)
         return;
-    g_autofree GPtrArray **held = g_new(GPtrArray *, servers);
-    g_autofree Placement **via = g_new(Placement *, servers);
+    g_autofree GPtrArray **held = g_new(GPtrArray *, (gsize)servers);
+    g_autofree Placement **via = g_new(Placement *, (gsize)servers);
     for (int i = 0; i < servers; i++)
         held[i] = g_ptr_array_new();
     Planner planner = {regions, count, servers, held, count / (guint)servers, count % (guint)servers, .via = via};

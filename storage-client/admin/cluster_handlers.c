@@ -32,7 +32,7 @@ static json_t *identity_to_json(const Pb__ClusterStatus *status)
 
 static json_int_t site_number(const HBase *hbase, const char *key, const char *fallback)
 {
-    g_autofree char *text = site_get(hbase->site, key, fallback);
+    g_autofree char *text = site_get(hbase->reach->site, key, fallback);
     return g_ascii_strtoll(text, NULL, 10);
 }
 
@@ -215,7 +215,7 @@ json_t *handle_list_tasks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErro
 /* The groups are those on this machine, as in Hadoop's clients. */
 json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
 {
-    const char *user = config_hadoop_user(hbase->settings);
+    const char *user = config_hadoop_user(hbase->reach->settings);
     g_autofree char *buffer = g_malloc(ACCOUNT_SIZE);
     struct passwd account;
     struct passwd *known = NULL;

@@ -123,7 +123,7 @@ json_t *handle_remove_peer(HBase *hbase, const json_t *input, GError **error)
 /* What another cluster's peer needs to reach this one, as far as the site files tell. */
 json_t *handle_cluster_key(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *key = cluster_key_of_site(hbase->site);
+    g_autofree char *key = cluster_key_of_site(hbase->reach->site);
     return json_pack("{so}", "cluster_key", json_escaped(bytes_of_string(key)));
 }
 

@@ -82,7 +82,8 @@ json_t *handle_snapshot_dependents(HBase *hbase, const json_t *input, GError **e
     g_autofree char *url = hbase_root_url(hbase);
     if (!url)
         return fail_null(error, ERROR_USAGE, "The cluster's files cannot be found: set root in hbsh.conf.");
-    g_autoptr(FileStore) root = file_store_open(url, &(FileStoreOptions){hbase->config, hbase->settings}, error);
+    g_autoptr(FileStore) root =
+        file_store_open(url, &(FileStoreOptions){hbase->reach->config, hbase->reach->settings}, error);
     g_autoptr(Manifest) manifest = root ? manifest_read(root, json_text(snapshot, "name"), error) : NULL;
     if (error_is(*error, ERROR_NOT_FOUND))
         (*error)->code = ERROR_FAILED; /* the snapshot exists, so the root is wrong */

@@ -30,7 +30,7 @@ static GPtrArray *children_of(const Dump *dump, const char *path)
 
 static char *path_of(const Dump *dump, const char *setting, const char *usual)
 {
-    g_autofree char *child = site_get(dump->hbase->site, setting, usual);
+    g_autofree char *child = site_get(dump->hbase->reach->site, setting, usual);
     return discover_znode(dump->hbase, child);
 }
 
@@ -54,7 +54,7 @@ static json_t *server_in(const Dump *dump, const char *path)
 
 static json_t *meta_servers(const Dump *dump, const GPtrArray *top)
 {
-    g_autofree char *prefix = site_get(dump->hbase->site, "zookeeper.znode.metaserver", "meta-region-server");
+    g_autofree char *prefix = site_get(dump->hbase->reach->site, "zookeeper.znode.metaserver", "meta-region-server");
     json_t *servers = json_array();
     for (guint i = 0; i == 0 || i < top->len; i++) {
         g_autofree char *child = i ? g_strdup_printf("%s-%u", prefix, i) : g_strdup(prefix);
@@ -134,10 +134,10 @@ static void *read_cluster(ZooKeeper *zookeeper, const void *hbase, GError **erro
 }
 
 /* A member that is down is part of the picture, and no failure. */
-static json_t *describe_member(const Address *member)
+static json_t *describe_member(const HBase *hbase, const Address *member)
 {
     g_autoptr(GError) problem = NULL;
-    g_autoptr(GByteArray) answer = zookeeper_statistics(member, STATISTICS_SECONDS, &problem);
+    g_autoptr(GByteArray) answer = zookeeper_statistics(hbase->reach, member, STATISTICS_SECONDS, &problem);
     g_autofree char *text =
         answer ? bytes_to_string(bytes_of_array(answer)) : g_strconcat("ERROR: ", problem->message, NULL);
     g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
@@ -155,7 +155,7 @@ json_t *handle_dump_zookeeper(HBase *hbase, G_GNUC_UNUSED const json_t *input, G
         return NULL;
     json_t *quorum = json_array();
     for (guint i = 0; i < members->len; i++)
-        json_array_append_new(quorum, describe_member(&g_array_index(members, Address, i)));
+        json_array_append_new(quorum, describe_member(hbase, &g_array_index(members, Address, i)));
     json_object_set_new(result, "quorum", quorum);
     return json_incref(result);
 }

@@ -4,7 +4,7 @@
 
 enum { MAX_CONFIG_SIZE = 1 << 20 };
 
-typedef enum { VALUE_TEXT, VALUE_PATH, VALUE_PATH_OR_URL, VALUE_BOOL, VALUE_COUNT, VALUE_UNSUPPORTED } ValueType;
+typedef enum { VALUE_TEXT, VALUE_PATH, VALUE_PATH_OR_URL, VALUE_BOOL, VALUE_COUNT } ValueType;
 
 static const struct {
     const char *section, *key;
@@ -14,13 +14,13 @@ static const struct {
     {"cluster", "ca_file", VALUE_PATH},
     {"cluster", "conf", VALUE_PATH},
     {"cluster", "default", VALUE_BOOL},
-    {"cluster", "keytab", VALUE_UNSUPPORTED},
-    {"cluster", "principal", VALUE_UNSUPPORTED},
+    {"cluster", "keytab", VALUE_PATH},
+    {"cluster", "principal", VALUE_TEXT},
     {"cluster", "procedure_timeout", VALUE_COUNT},
     {"cluster", "protected", VALUE_BOOL},
     {"cluster", "rest", VALUE_TEXT},
     {"cluster", "root", VALUE_PATH_OR_URL},
-    {"cluster", "ssh", VALUE_UNSUPPORTED},
+    {"cluster", "ssh", VALUE_TEXT},
     {"cluster", "state", VALUE_PATH_OR_URL},
     {"cluster", "timeout", VALUE_COUNT},
     {"cluster", "token_file", VALUE_PATH},
@@ -209,13 +209,8 @@ const json_t *config_section(const Config *config, const char *kind, const char 
     return json_object_get(config_sections(config, kind), name);
 }
 
-static json_t *named_cluster(const char *name, const json_t *section, GError **error)
+static json_t *named_cluster(const char *name, const json_t *section)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(known_keys); i++) {
-        if (known_keys[i].type == VALUE_UNSUPPORTED && json_object_get(section, known_keys[i].key))
-            return fail_null(error, ERROR_USAGE, "Cluster %s sets %s, which this release does not support.", name,
-                             known_keys[i].key);
-    }
     json_t *settings = json_deep_copy(section);
     json_object_set_new(settings, "name", json_string(name));
     return settings;
@@ -228,7 +223,7 @@ static json_t *cluster_at(const Config *config, const char *key, const char *val
     json_t *section;
     json_object_foreach (config_sections(config, "cluster"), name, section) {
         if (text_equal(json_text(section, key), value))
-            return named_cluster(name, section, error);
+            return named_cluster(name, section);
     }
     json_t *settings = json_pack("{ss ss}", "name", value, key, value);
     return settings ? settings : fail_null(error, ERROR_USAGE, "A cluster's directory or URL must be UTF-8.");
@@ -251,7 +246,7 @@ static json_t *default_cluster(const Config *config, GError **error)
         chosen = json_flag(section, "default") ? name : chosen;
     }
     if (chosen)
-        return named_cluster(chosen, config_section(config, "cluster", chosen), error);
+        return named_cluster(chosen, config_section(config, "cluster", chosen));
     if (nonempty_variable("HBASE_CONF_DIR"))
         return cluster_in_directory(config, g_getenv("HBASE_CONF_DIR"), error);
     if (nonempty_variable("HBASE_HOME")) {
@@ -269,7 +264,7 @@ json_t *config_resolve_cluster(const Config *config, const char *cluster, GError
     if (!cluster)
         return default_cluster(config, error);
     if (config_section(config, "cluster", cluster))
-        return named_cluster(cluster, config_section(config, "cluster", cluster), error);
+        return named_cluster(cluster, config_section(config, "cluster", cluster));
     const char *scheme = g_uri_peek_scheme(cluster);
     if (text_equal(scheme, "http") || text_equal(scheme, "https")) {
         if (strchr(cluster, '@'))

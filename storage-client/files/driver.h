@@ -3,7 +3,7 @@
 #pragma once
 
 #include "files/store.h"
-#include "net/socket.h"
+#include "net/reach.h"
 
 typedef struct {
     unsigned capabilities;
@@ -43,6 +43,7 @@ typedef struct {
 
 struct FileStore {
     const FileDriver *driver;
+    Reach *reach; /* NULL for a local directory */
     int timeout_seconds;
     char *url, *root;
     char *owner, *group; /* NULL to leave them to the store */
@@ -62,6 +63,7 @@ typedef struct {
     const char *user; /* or NULL */
     Address address;
     const FileStoreOptions *options;
+    Reach *reach; /* becomes the store's */
 } FileServer;
 
 /* These set `driver` and `timeout_seconds`; `close` frees the struct. */

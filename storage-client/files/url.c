@@ -70,7 +70,10 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
     if (path[0] != '/' || !g_utf8_validate(url, -1, NULL))
         return fail_null(error, ERROR_USAGE, "The location %s needs an absolute path, in UTF-8.", url);
 
+    if (schemes[kind].default_port && !(server.reach = reach_new(options->config, options->cluster, error)))
+        return NULL;
     FileStore *store = schemes[kind].create(&server);
+    store->reach = server.reach;
     store->root = g_canonicalize_filename(path + strspn(path, "/"), "/");
     store->url = normal_url(scheme, &server, store->root);
     store->mode = 0700;

@@ -6,41 +6,34 @@
 
 HBase *hbase_new(const Config *config, const json_t *settings, GError **error)
 {
-    g_autoptr(Site) site = site_load(json_text(settings, "conf"), error);
+    g_autoptr(Reach) reach = reach_new(config, settings, error);
     const char *key = json_text(settings, "cluster_key");
-    if (!site || (key && !cluster_key_apply(key, site, error)))
+    if (!reach || (key && !cluster_key_apply(key, reach->site, error)))
         return NULL;
     HBase *hbase = g_new(HBase, 1);
     *hbase = (HBase){
-        .config = config,
-        .settings = settings,
-        .site = g_steal_pointer(&site),
+        .reach = g_steal_pointer(&reach),
         .timeout_seconds = config_timeout(settings),
         .connections = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)rpc_close),
         .region_cache = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_tree_unref),
     };
-    g_autofree char *authentication = site_get(hbase->site, "hbase.security.authentication", "simple");
-    if (g_ascii_strcasecmp(authentication, "simple") == 0)
-        return hbase;
-    hbase_free(hbase);
-    return fail_null(error, ERROR_USAGE, "The cluster uses %s authentication, which this release does not support.",
-                     authentication);
+    return hbase;
 }
 
 void hbase_free(HBase *hbase)
 {
     g_hash_table_unref(hbase->region_cache);
     g_hash_table_unref(hbase->connections);
-    site_free(hbase->site);
+    reach_free(hbase->reach);
     g_free(hbase);
 }
 
 /* A path with no scheme or no server lies on the default file system. */
 static char *qualified_url(const HBase *hbase, const char *key)
 {
-    g_autofree char *url = site_get(hbase->site, key, NULL);
-    g_autofree char *old_default = site_get(hbase->site, "fs.default.name", "file://");
-    g_autofree char *system = site_get(hbase->site, "fs.defaultFS", old_default);
+    g_autofree char *url = site_get(hbase->reach->site, key, NULL);
+    g_autofree char *old_default = site_get(hbase->reach->site, "fs.default.name", "file://");
+    g_autofree char *system = site_get(hbase->reach->site, "fs.defaultFS", old_default);
     const char *path = url && g_str_has_prefix(url, "hdfs:///") ? url + strlen("hdfs://") : url;
     if (!path || path[0] != '/')
         return g_steal_pointer(&url);
@@ -51,7 +44,7 @@ static char *qualified_url(const HBase *hbase, const char *key)
 
 char *hbase_root_url(const HBase *hbase)
 {
-    const char *chosen = json_text(hbase->settings, "root");
+    const char *chosen = json_text(hbase->reach->settings, "root");
     return chosen ? g_strdup(chosen) : qualified_url(hbase, "hbase.rootdir");
 }
 
@@ -68,7 +61,7 @@ Rpc *hbase_connection(HBase *hbase, const Address *server, RpcService service, G
         rpc_set_timeout(rpc, hbase->timeout_seconds);
         return rpc;
     }
-    rpc = rpc_connect(server, service, config_hadoop_user(hbase->settings), hbase->timeout_seconds, error);
+    rpc = rpc_connect(hbase->reach, server, service, hbase->timeout_seconds, error);
     if (rpc) {
         hbase->has_connected = true;
         g_hash_table_insert(hbase->connections, g_steal_pointer(&key), rpc);

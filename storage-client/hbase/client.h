@@ -1,16 +1,12 @@
 /* A client of one cluster: its connections, and calls to its master. One thread at a time may use it. */
 #pragma once
 
-#include "base/config.h"
 #include "base/retry.h"
-#include "base/site.h"
 #include "files/store.h"
 #include "hbase/rpc.h"
 
 typedef struct {
-    const Config *config;
-    const json_t *settings;
-    Site *site;
+    Reach *reach;
     int timeout_seconds;
     bool has_connected;
     Address master, meta;     /* a port of 0 means not yet found */

@@ -6,7 +6,7 @@
 static GArray *parse_servers(const HBase *hbase, const char *list, const char *port_key, const char *default_port,
                              GError **error)
 {
-    g_autofree char *port_text = site_get(hbase->site, port_key, default_port);
+    g_autofree char *port_text = site_get(hbase->reach->site, port_key, default_port);
     guint64 port;
     if (!g_ascii_string_to_unsigned(port_text, 10, 0, G_MAXUINT16, &port, NULL))
         return fail_null(error, ERROR_USAGE, "%s is '%s', which is no port.", port_key, port_text);
@@ -27,8 +27,8 @@ static GArray *parse_servers(const HBase *hbase, const char *list, const char *p
 static void *ask_masters(HBase *hbase, const RpcCall *call)
 {
     g_autoptr(GError) ignored = NULL;
-    g_autofree char *host = site_get(hbase->site, "hbase.master.hostname", "");
-    g_autofree char *list = site_get(hbase->site, "hbase.masters", host);
+    g_autofree char *host = site_get(hbase->reach->site, "hbase.master.hostname", "");
+    g_autofree char *list = site_get(hbase->reach->site, "hbase.masters", host);
     g_autoptr(GArray) masters = parse_servers(hbase, list, "hbase.master.port", "16000", &ignored);
     for (guint i = 0; masters && i < masters->len; i++) {
         g_clear_error(&ignored);
@@ -45,13 +45,13 @@ static void *ask_masters(HBase *hbase, const RpcCall *call)
 
 GArray *discover_quorum(const HBase *hbase, GError **error)
 {
-    g_autofree char *quorum = site_get(hbase->site, "hbase.zookeeper.quorum", "localhost");
+    g_autofree char *quorum = site_get(hbase->reach->site, "hbase.zookeeper.quorum", "localhost");
     return parse_servers(hbase, quorum, "hbase.zookeeper.property.clientPort", "2181", error);
 }
 
 char *discover_znode(const HBase *hbase, const char *child)
 {
-    g_autofree char *parent = site_get(hbase->site, "zookeeper.znode.parent", "/hbase");
+    g_autofree char *parent = site_get(hbase->reach->site, "zookeeper.znode.parent", "/hbase");
     return g_build_path("/", parent, child, NULL);
 }
 
@@ -76,7 +76,8 @@ void *discover_in_zookeeper(HBase *hbase, ZooKeeperQuery *query, const void *con
     for (guint i = 0; !result && i < members->len && (i == 0 || error_traits(*error)->passing); i++) {
         g_clear_error(error);
         int share = MAX(hbase->timeout_seconds / (int)members->len, 1);
-        g_autoptr(ZooKeeper) zookeeper = zookeeper_open(&g_array_index(members, Address, i), share, error);
+        g_autoptr(ZooKeeper) zookeeper =
+            zookeeper_open(hbase->reach, &g_array_index(members, Address, i), share, error);
         result = zookeeper ? query(zookeeper, context, error) : NULL;
     }
     hbase->has_connected |= result || error_is(*error, ERROR_NOT_FOUND);
@@ -85,7 +86,7 @@ void *discover_in_zookeeper(HBase *hbase, ZooKeeperQuery *query, const void *con
     else if (error_is(*error, ERROR_LOST))
         (*error)->code = ERROR_UNREACHABLE; /* whatever was to be asked of HBase has not been sent */
     if (error_is(*error, ERROR_UNREACHABLE))
-        error_append(error, "Is cluster %s running?", json_text(hbase->settings, "name"));
+        error_append(error, "Is cluster %s running?", json_text(hbase->reach->settings, "name"));
     return result;
 }
 

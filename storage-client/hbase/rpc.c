@@ -64,13 +64,13 @@ void rpc_set_exception(GError **error, const char *class_name, const char *text)
     error_set_exception(error, exceptions, class_name, text);
 }
 
-Rpc *rpc_connect(const Address *server, RpcService service, const char *user, int timeout_seconds, GError **error)
+Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error)
 {
-    g_autoptr(Socket) socket = socket_dial(services[service].role, server, timeout_seconds, error);
+    g_autoptr(Socket) socket = reach_dial(reach, services[service].role, server, timeout_seconds, error);
     if (!socket)
         return NULL;
     Pb__UserInformation who = PB__USER_INFORMATION__INIT;
-    who.effective_user = (char *)user;
+    who.effective_user = (char *)login_user(reach->login);
     /* A master makes a client that states no version wait for each procedure to end. */
     Pb__VersionInfo version = PB__VERSION_INFO__INIT;
     version.version = "2.6.0";

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "hbase/names.h"
-#include "net/socket.h"
+#include "net/reach.h"
 
 typedef struct Rpc Rpc;
 
@@ -22,7 +22,7 @@ typedef struct {
     const ProtobufCMessageDescriptor *reply;
 } RpcCall;
 
-Rpc *rpc_connect(const Address *server, RpcService service, const char *user, int timeout_seconds, GError **error);
+Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error);
 void rpc_close(Rpc *rpc);
 /* False once the connection has failed, or the server has closed it. */
 bool rpc_is_usable(const Rpc *rpc);

@@ -33,9 +33,9 @@ static bool open_session(Socket *socket, GError **error)
     return reply != NULL;
 }
 
-ZooKeeper *zookeeper_open(const Address *server, int timeout_seconds, GError **error)
+ZooKeeper *zookeeper_open(const Reach *reach, const Address *server, int timeout_seconds, GError **error)
 {
-    g_autoptr(Socket) socket = socket_dial("ZooKeeper", server, timeout_seconds, error);
+    g_autoptr(Socket) socket = reach_dial(reach, "ZooKeeper", server, timeout_seconds, error);
     if (!socket || !open_session(socket, error))
         return NULL;
     ZooKeeper *zookeeper = g_new0(ZooKeeper, 1);
@@ -124,9 +124,9 @@ GPtrArray *zookeeper_list(ZooKeeper *zookeeper, const char *path, GError **error
     return g_steal_pointer(&names);
 }
 
-GByteArray *zookeeper_statistics(const Address *server, int timeout_seconds, GError **error)
+GByteArray *zookeeper_statistics(const Reach *reach, const Address *server, int timeout_seconds, GError **error)
 {
-    g_autoptr(Socket) socket = socket_dial("ZooKeeper", server, timeout_seconds, error);
+    g_autoptr(Socket) socket = reach_dial(reach, "ZooKeeper", server, timeout_seconds, error);
     if (!socket || !socket_send(socket, bytes_of_string("stat"), error))
         return NULL;
     g_autoptr(GByteArray) text = g_byte_array_new();

@@ -95,13 +95,18 @@ static bool connect_to(Socket *self, const struct addrinfo *to, GError **error)
     return true;
 }
 
-Socket *socket_dial(const char *role, const Address *address, int timeout_seconds, GError **error)
+Socket *socket_adopt(int fd, const char *role, const Address *address, int timeout_seconds)
 {
-    g_autoptr(Socket) socket = g_new0(Socket, 1);
-    socket->fd = -1;
+    Socket *socket = g_new0(Socket, 1);
+    socket->fd = fd;
     socket->timeout_seconds = timeout_seconds;
     socket->peer = g_strdup_printf("%s at %s:%d", role, address->host, address->port);
+    return socket;
+}
 
+Socket *socket_dial(const char *role, const Address *address, int timeout_seconds, GError **error)
+{
+    g_autoptr(Socket) socket = socket_adopt(-1, role, address, timeout_seconds);
     g_autofree char *port = g_strdup_printf("%d", address->port);
     struct addrinfo *found;
     int status = getaddrinfo(address->host, port, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);

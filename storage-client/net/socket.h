@@ -18,6 +18,8 @@ bool address_is_loopback(const char *host);
 
 /* `role` names the peer in errors, as in "the NameNode". Failure is ERROR_UNREACHABLE. */
 Socket *socket_dial(const char *role, const Address *address, int timeout_seconds, GError **error);
+/* Takes over a connected, non-blocking descriptor that leads to that address. */
+Socket *socket_adopt(int fd, const char *role, const Address *address, int timeout_seconds);
 void socket_close(Socket *socket);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Socket, socket_close)
 

@@ -93,7 +93,7 @@ Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, Datanod
         g_clear_error(error);
         g_clear_pointer(&socket, socket_close);
         Address address = address_of(node->id->ip_addr, (int)node->id->xfer_port);
-        socket = socket_dial("the DataNode", &address, store->base.timeout_seconds, error);
+        socket = reach_dial(store->base.reach, "the DataNode", &address, store->base.timeout_seconds, error);
         *response = socket ? exchange(socket, operation, request, error) : NULL;
     }
     if (!*response)

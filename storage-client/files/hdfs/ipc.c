@@ -1,0 +1,85 @@
+#include "files/hdfs/ipc.h"
+
+#define PROTOCOL "org.apache.hadoop.hdfs.protocol.ClientProtocol"
+
+enum { CONTEXT_CALL_ID = -3, MAX_REPLY_SIZE = 128 << 20 };
+
+static const ExceptionRule exceptions[] = {
+    {"AccessControlException", ERROR_DENIED, "HDFS: ", ". Set user in hbsh.conf, or HADOOP_USER_NAME."},
+    {"DSQuotaExceededException", ERROR_NO_SPACE},
+    {"NSQuotaExceededException", ERROR_NO_SPACE},
+    {"FileAlreadyExistsException", ERROR_EXISTS},
+    {"FileNotFoundException", ERROR_NOT_FOUND},
+    {"AlreadyBeingCreatedException", ERROR_BUSY},
+    {"LeaseExpiredException", ERROR_LOST},
+    {"NotReplicatedYetException", ERROR_BUSY},
+    {"RecoveryInProgressException", ERROR_BUSY},
+    {"RetriableException", ERROR_BUSY, "The NameNode is not ready: "},
+    {"SafeModeException", ERROR_BUSY},
+    {"StandbyException", ERROR_BUSY, "The NameNode is not the active one: "},
+    {"UnknownCryptoProtocolVersionException", ERROR_FAILED, "hbsh cannot write into an HDFS encryption zone: "},
+    {0},
+};
+
+static void put_header(GByteArray *out, HdfsStore *store, int id, int attempt)
+{
+    Hdfs__RpcRequestHeader header = HDFS__RPC_REQUEST_HEADER__INIT;
+    header.call_id = id;
+    header.client_id = (Bytes){sizeof store->client_id, store->client_id};
+    header.retry_count = attempt;
+    wire_put_delimited(out, &header);
+}
+
+static void put_greeting(GByteArray *out, HdfsStore *store)
+{
+    g_byte_array_append(out, (const guint8 *)"hrpc\x09\x00\x00", 7);
+    Hdfs__UserInformation user = HDFS__USER_INFORMATION__INIT;
+    user.effective_user = store->user;
+    Hdfs__IpcConnectionContext context = HDFS__IPC_CONNECTION_CONTEXT__INIT;
+    context.user_info = &user;
+    context.protocol = PROTOCOL;
+    guint frame = wire_begin_frame(out);
+    put_header(out, store, CONTEXT_CALL_ID, -1);
+    wire_put_delimited(out, &context);
+    wire_end_frame(out, frame);
+}
+
+static void put_call(GByteArray *out, HdfsStore *store, const IpcCall *call)
+{
+    Hdfs__RequestHeader header = HDFS__REQUEST_HEADER__INIT;
+    header.method_name = (char *)call->method;
+    header.declaring_class_protocol_name = PROTOCOL;
+    header.client_protocol_version = 1;
+    guint frame = wire_begin_frame(out);
+    put_header(out, store, call->id, call->attempt);
+    wire_put_delimited(out, &header);
+    wire_put_delimited(out, call->request);
+    wire_end_frame(out, frame);
+}
+
+void *ipc_call(HdfsStore *store, const Address *server, Socket **connection, const IpcCall *call, GError **error)
+{
+    g_autoptr(GByteArray) out = g_byte_array_new();
+    g_autoptr(Socket) socket = g_steal_pointer(connection);
+    if (!socket) {
+        socket = reach_dial(store->base.reach, "the NameNode", server, store->base.timeout_seconds, error);
+        put_greeting(out, store);
+    }
+    put_call(out, store, call);
+    if (!socket || !socket_send(socket, bytes_of_array(out), error))
+        return NULL;
+    g_autoptr(GByteArray) frame = socket_receive_frame(socket, MAX_REPLY_SIZE, error);
+    if (!frame)
+        return NULL;
+
+    WireReader reader = {.rest = bytes_of_array(frame)};
+    pb_auto Hdfs__RpcResponseHeader *header = wire_get_delimited(&reader, &hdfs__rpc_response_header__descriptor);
+    void *reply = NULL;
+    if (header && header->status != HDFS__RPC_RESPONSE_HEADER__STATUS__SUCCESS)
+        error_set_exception(error, exceptions, header->exception_class_name, header->error_msg);
+    else if (!header || header->call_id != (guint32)call->id || !(reply = wire_get_delimited(&reader, call->reply)))
+        socket_reject_reply(socket, error);
+    if (reply || (header && header->status == HDFS__RPC_RESPONSE_HEADER__STATUS__ERROR))
+        *connection = g_steal_pointer(&socket);
+    return reply;
+}
