@@ -85,6 +85,19 @@ class Cluster:
     def runs(self, daemon: str) -> bool:
         return (DIRECTORY / "pid" / f"{self.name}-{daemon}").exists()
 
+    def ensure(self, daemon: str) -> None:
+        if not self.runs(daemon):
+            self.start(daemon)
+
+    def traits(self) -> str:
+        path = DIRECTORY / self.name / "traits"
+        return path.read_text().strip() if path.exists() else ""
+
+    def become(self, traits: str) -> None:
+        """Starts afresh, unless it has just these traits already."""
+        if traits != self.traits():
+            subprocess.run(self.command("rebuild", *traits.split()), check=True)
+
     def revive(self) -> list[str]:
         """Starts the daemons that have died, and gives what each last logged as an error."""
         reports, dead = [], []

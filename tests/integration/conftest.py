@@ -19,8 +19,24 @@ def clusters():
             assert "Sanitizer" not in log.read_text() and "runtime error" not in log.read_text()
 
 
+def wanted_traits(item):
+    marker = item.get_closest_marker("traits")
+    return marker.kwargs if marker else {}
+
+
+def running_clusters():
+    return [cluster for cluster in (lab.SOURCE, lab.TARGET) if cluster.runs("master")]
+
+
 @pytest.fixture(autouse=True)
-def servers_survive():
+def traits(request, clusters):
+    """Gives each cluster the traits that the test is marked with, and no others."""
+    for cluster in running_clusters():
+        cluster.become(wanted_traits(request.node).get(cluster.name, ""))
+
+
+@pytest.fixture(autouse=True)
+def servers_survive(traits):
     """A server that dies fails the test in which it did, and no later one."""
     yield
     reports = lab.SOURCE.revive() + lab.TARGET.revive()
@@ -56,10 +72,14 @@ def name():
     yield text
     for fault in (lab.DIRECTORY / "faults").glob(f"*{text}*"):
         fault.unlink()
-    for cluster in (lab.SOURCE, lab.TARGET):
+    for cluster in running_clusters():
         cluster.judge("dropAll", text)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Outages go last, since they leave the clusters slow for a while."""
-    items.sort(key=lambda item: item.get_closest_marker("outage") is not None)
+    """Tests of the same traits run together. Outages go last, since they leave the clusters slow for a while."""
+    for item in items:
+        if wanted_traits(item):
+            item.add_marker("matrix")
+    items.sort(key=lambda item: (sorted(wanted_traits(item).items()), item.get_closest_marker("outage") is not None))

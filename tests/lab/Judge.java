@@ -8,7 +8,9 @@ import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.hadoop.hbase.HBaseConfiguration;
 
 /**
@@ -20,8 +22,7 @@ import org.apache.hadoop.hbase.HBaseConfiguration;
 public final class Judge {
     public static void main(String[] args) throws Exception {
         String token = Files.readString(Paths.get(System.getProperty("lab.dir"), "token")).trim();
-        Object[] checks = {new TableChecks(HBaseConfiguration.create()), new FileChecks(HBaseConfiguration.create()),
-                           new RestoreChecks(HBaseConfiguration.create()), new Traffic(), new ProtocolChecks()};
+        Object[] checks = makeChecks();
         try (ServerSocket server = new ServerSocket(Integer.parseInt(args[0]), 50, InetAddress.getLoopbackAddress())) {
             System.out.println("Judge is ready");
             while (true) {
@@ -29,6 +30,19 @@ public final class Judge {
                 new Thread(() -> answer(socket, token, checks)).start();
             }
         }
+    }
+
+    /** A class gets the configuration if its constructor takes one. */
+    private static Object[] makeChecks() throws ReflectiveOperationException {
+        var checks = new ArrayList<Object>(List.of(new Traffic()));
+        for (String file : Paths.get(System.getProperty("lab.dir"), "classes").toFile().list()) {
+            if (!file.matches("\\w+Checks\\.class"))
+                continue;
+            var make = Class.forName(file.replace(".class", "")).getDeclaredConstructors()[0];
+            checks.add(make.getParameterCount() == 0 ? make.newInstance()
+                                                     : make.newInstance(HBaseConfiguration.create()));
+        }
+        return checks.toArray();
     }
 
     private static void answer(Socket socket, String token, Object[] checks) {

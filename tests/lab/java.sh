@@ -3,14 +3,14 @@
 
 jars=${XDG_CACHE_HOME:-$HOME/.cache}/hbsh/jars
 
-jvm=(java -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)
+usual_jvm=(java -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)
 for package in java.{io,lang,lang.reflect,nio,util,util.concurrent} sun.nio.ch jdk.internal.{misc,ref}; do
-  jvm+=(--add-opens "java.base/$package=ALL-UNNAMED")
+  usual_jvm+=(--add-opens "java.base/$package=ALL-UNNAMED")
 done
 
-server_class_path() { echo "$home/conf:$dir/classes:$jars/server/lib/*"; }
+server_class_path() { echo "$home/conf:$dir/classes:$jars/$server_jars/lib/*"; }
 
-fetch_jars() { # server|shell
+fetch_jars() { # NAME, of NAME.pom.xml
   local pom=$here/$1.pom.xml to=$jars/$1
   if cmp -s "$pom" "$to/fetched.xml"; then return; fi
   echo "lab: downloading HBase's $1 jars with Maven, into $to" >&2

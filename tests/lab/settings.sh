@@ -14,6 +14,7 @@ write_site() { # FILE KEY=VALUE...
 # Host N is 127.0.0.1N, so that HBase can tell which blocks are local to a region server.
 write_cluster_settings() {
   local host='127.0.0.1${lab.host}' namenode=hdfs://localhost:$((base + 10)) hdfs=(dfs.replication=1) hbase=()
+  local core=() zoo=()
   local access=org.apache.hadoop.hbase.security.access.AccessController
   if [ "$profile" = test ]; then
     hdfs=(dfs.replication=2 dfs.client.block.write.replace-datanode-on-failure.enable=false dfs.heartbeat.interval=1
@@ -48,11 +49,12 @@ write_cluster_settings() {
         ;;
     esac
   fi
+  hook settings
   # The HDFS jar has no web pages, but its daemons insist on their folders.
   mkdir -p "$home"/conf/webapps/{hdfs,datanode,static}
   write_site core-site.xml "fs.defaultFS=$namenode" "hadoop.tmp.dir=$home/data" lab.host=1 \
     hadoop.rpc.socket.factory.class.default=HostSockets \
-    "mapreduce.jobtracker.staging.root.dir=$home/data/staging"
+    "mapreduce.jobtracker.staging.root.dir=$home/data/staging" "${core[@]}"
   write_site hdfs-site.xml "dfs.namenode.http-address=localhost:$((base + 11))" dfs.namenode.safemode.extension=0 \
     dfs.namenode.datanode.registration.ip-hostname-check=false \
     "dfs.datanode.hostname=$host" 'dfs.datanode.data.dir=${hadoop.tmp.dir}/blocks${lab.host}' \
@@ -66,7 +68,7 @@ write_cluster_settings() {
     hbase.master.wait.on.regionservers.mintostart=2 hbase.master.wait.on.regionservers.interval=100 \
     zookeeper.session.timeout=20000 "${hbase[@]}"
   printf '%s\n' "dataDir=$home/data/zookeeper" clientPortAddress=localhost "clientPort=$((base + 1))" \
-    maxClientCnxns=0 forceSync=no >"$home/conf/zoo.cfg"
+    maxClientCnxns=0 forceSync=no "${zoo[@]}" >"$home/conf/zoo.cfg"
   printf '%s\n' 'log4j.rootLogger=${lab.log},out' log4j.appender.out=org.apache.log4j.ConsoleAppender \
     log4j.appender.out.target=System.err log4j.appender.out.layout=org.apache.log4j.PatternLayout \
     'log4j.appender.out.layout.ConversionPattern=%d %p %c{1}: %m%n' >"$home/conf/log4j.properties"
@@ -81,18 +83,18 @@ write_ssh_settings() {
   printf '%s\n' "ListenAddress 127.0.0.1:$port" "HostKey $ssh/host" "HostKey $ssh/host_ecdsa" \
     "AuthorizedKeysFile $ssh/user.pub" 'PidFile none' 'StrictModes no' 'UsePAM yes' 'PasswordAuthentication no' \
     'KbdInteractiveAuthentication no' 'Subsystem sftp internal-sftp' >"$ssh/sshd_config"
+  echo "sftp://$(id -un)@127.0.0.1:$port" >"$ssh/url"
 }
 
 write_hbsh_settings() {
   local name
-  (umask 077 && head -c 24 /dev/urandom | base64 >"$dir/token")
   {
     for name in "${clusters[@]}"; do
       use "$name"
-      printf '%s\n' "[cluster $name]" "conf = $home/conf" "state = $dir/state" '' \
-        "[cluster $name-rest]" "rest = http://127.0.0.1:$((base + 80))" "token_file = $dir/token" "state = $dir/state" ''
+      printf '%s\n' "[cluster $name]" "conf = $home/conf" "state = $dir/state"
+      hook config
+      printf '%s\n' '' "[cluster $name-rest]" "rest = http://127.0.0.1:$((base + 80))" "token_file = $dir/token" "state = $dir/state" ''
     done
     printf '%s\n' '[ssh 127.0.0.1]' "identity_file = $dir/ssh/user" "known_hosts = $dir/ssh/known_hosts"
   } >"$dir/hbsh.conf"
-  echo "sftp://$(id -un)@127.0.0.1:$((first_port + 222))" >"$dir/ssh/url"
 }
