@@ -11,7 +11,8 @@ PYTHON ?= /usr/bin/python3
 JOBS := $(shell nproc)
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
-LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline zlib snappy liblz4 libzstd
+LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline zlib snappy liblz4 libzstd \
+	krb5 krb5-gssapi libsasl2 libcrypto
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
 	-Wno-missing-field-initializers
 FLAGS = -std=gnu11 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \
@@ -21,7 +22,7 @@ LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors -
 # anyway. Naming them first saves about 1 ms.
 SOUGHT_FIRST := -Wl,--push-state,--no-as-needed $(shell pkg-config --silence-errors --libs libcrypto gnutls nettle) -lc \
 	-Wl,--pop-state
-LIBS := -lmruby $(SOUGHT_FIRST) -lm $(shell pkg-config --silence-errors --libs $(LIBRARIES))
+LIBS := -lmruby $(SOUGHT_FIRST) -lm -lcsv $(shell pkg-config --silence-errors --libs $(LIBRARIES))
 
 # The tests run a second build, with sanitizers and with warnings as errors.
 CHECKED := build/checked
@@ -29,15 +30,16 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fra
 MAKE_CHECKED := $(MAKE) -s -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g -Werror $(SANITIZE)'
 REQUIRE := tests/tools/require
 
+LAYERS := shell commands $(wildcard tabular) replication storage-client
 RUBY_COMPILER := shell/ruby/library/compile.c
-SOURCES := $(filter-out $(RUBY_COMPILER),$(sort $(shell find shell commands replication storage-client -name '*.c')))
-HEADERS := $(sort $(shell find shell commands replication storage-client tests -name '*.h' -o -name '*.def'))
+SOURCES := $(filter-out $(RUBY_COMPILER),$(sort $(shell find $(LAYERS) -name '*.c')))
+HEADERS := $(sort $(shell find $(LAYERS) tests -name '*.h' -o -name '*.def'))
 PROTOS := $(sort $(shell find storage-client -name '*.proto'))
 UNIT_SOURCES := $(sort $(shell find tests/unit -name '*.c'))
 GENERATED := $(PROTOS:storage-client/%.proto=$(BUILD)/gen/%.pb-c.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:.c=.o) $(BUILD)/gen/ruby_library.o $(BUILD)/gen/ruby_optional.o
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
-SCRIPTS := .ci/run tests/lab/lab tests/lab/demo shell/completion/hbsh.bash $(wildcard tests/lab/*.sh tests/tools/*)
+SCRIPTS := .ci/run tests/lab/lab tests/lab/demo shell/completion/hbsh.bash $(wildcard tests/lab/*.sh tests/lab/extras/*.sh tests/tools/*)
 
 .PHONY: all program install test test-unit test-integration demo sandbox bench lint format tidy clean
 .SECONDARY: $(GENERATED) $(GENERATED:.c=.h)

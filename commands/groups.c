@@ -16,6 +16,9 @@ extern const Command *const visibility_tables[];
 extern const Command *const rsgroup_tables[];
 extern const Command *const copying_tables[];
 extern const Command *const restoring_tables[];
+extern const Command *const key_tables[];
+extern const Command *const import_tables[];
+extern const Command *const dump_tables[];
 extern const Command *const job_tables[];
 extern const Command *const maintenance_tables[];
 extern const Command *const policy_tables[];
@@ -38,6 +41,9 @@ const CommandGroup command_groups[] = {
     {"rsgroup", rsgroup_tables, true},
     {"copying", copying_tables},
     {"restoring", restoring_tables},
+    {"keys", key_tables},
+    {"importing", import_tables},
+    {"dumping", dump_tables},
     {"job_control", job_tables},
     {"maintenance", maintenance_tables},
     {"scheduling", policy_tables},

@@ -1,0 +1,3 @@
+#include "commands/command.h"
+
+const Command *const dump_tables[] = {NULL};

@@ -1,0 +1,3 @@
+#include "commands/command.h"
+
+const Command *const import_tables[] = {NULL};

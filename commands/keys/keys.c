@@ -1,0 +1,3 @@
+#include "commands/command.h"
+
+const Command *const key_tables[] = {NULL};
