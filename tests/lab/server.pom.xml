@@ -1,4 +1,4 @@
-<!-- HBase, which brings HDFS and ZooKeeper, and what ExportSnapshot and the LZ4 codec need beside them. -->
+<!-- HBase, which brings HDFS and ZooKeeper, and what ExportSnapshot and the LZ4 and ZSTD codecs need beside them. -->
 <project>
   <modelVersion>4.0.0</modelVersion>
   <groupId>hbsh.lab</groupId>
@@ -28,6 +28,11 @@
       <artifactId>hadoop-mapreduce-client-jobclient</artifactId>
       <version>3.4.2</version>
       <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hbase</groupId>
+      <artifactId>hbase-compression-zstd</artifactId>
+      <version>2.6.4-hadoop3</version>
     </dependency>
     <dependency>
       <groupId>org.lz4</groupId>

@@ -64,6 +64,7 @@ write_cluster_settings() {
     hbase.zookeeper.quorum=localhost "hbase.zookeeper.property.clientPort=$((base + 1))" \
     hbase.master.hostname=localhost hbase.master.ipc.address=localhost "hbase.master.port=$((base + 20))" \
     "hbase.unsafe.regionserver.hostname=$host" "hbase.regionserver.ipc.address=$host" \
+    hbase.io.compress.zstd.codec=org.apache.hadoop.hbase.io.compress.zstd.ZstdCodec \
     hbase.master.info.port=-1 hbase.regionserver.info.port=-1 hbase.wal.provider=filesystem \
     hbase.master.wait.on.regionservers.mintostart=2 hbase.master.wait.on.regionservers.interval=100 \
     zookeeper.session.timeout=20000 "${hbase[@]}"
