@@ -1,0 +1,339 @@
+#include "tabular/text/records.h"
+
+#include "base/text.h"
+#include "tabular/text/names.h"
+#include "tabular/text/splitter.h"
+
+struct Records {
+    Lines lines;
+    Splitter splitter;
+    GString *preamble;
+    Names columns;
+    size_t width; /* how many fields the first line has, with any at its end that have no name */
+
+    bool has_header, is_escaped;
+    GString *null;        /* the text of an absent value, or NULL if it is nothing at all */
+    bool quotes_are_idle; /* they are around every field, and so "" is not an empty value */
+
+    bool is_held; /* the splitter's row has not been handed on */
+    Record record;
+    Bytes *fields;
+    guint32 *filled;
+    size_t room;
+};
+
+void records_close(Records *records)
+{
+    lines_clear(&records->lines);
+    splitter_clear(&records->splitter);
+    g_string_free(records->preamble, TRUE);
+    names_clear(&records->columns);
+    if (records->null)
+        g_string_free(records->null, TRUE);
+    g_free(records->fields);
+    g_free(records->filled);
+    g_free(records);
+}
+
+const char *records_name(const Records *records)
+{
+    return source_name(records->lines.source);
+}
+
+TextFormat records_format(const Records *records)
+{
+    return records->splitter.format;
+}
+
+Bytes records_preamble(const Records *records)
+{
+    return bytes_of_buffer(records->preamble);
+}
+
+void records_progress(const Records *records, guint64 *done, guint64 *total)
+{
+    source_progress(records->lines.source, done, total);
+}
+
+size_t records_column_count(const Records *records)
+{
+    return records->columns.list->len;
+}
+
+Bytes records_column_name(const Records *records, size_t column)
+{
+    return names_get(&records->columns, column);
+}
+
+bool records_find_key(const Records *records, size_t *column)
+{
+    return names_find(&records->columns, bytes_of_string(KEY_COLUMN), column);
+}
+
+bool records_reject(const Records *records, guint64 line, const char *problem, GError **error)
+{
+    return fail(error, ERROR_FAILED, "Line %" G_GUINT64_FORMAT " of %s: %s", line, records_name(records), problem);
+}
+
+static size_t add_column(Records *records, Bytes name)
+{
+    size_t column = names_add(&records->columns, name);
+    if (column == records->room) {
+        records->room = 2 * records->room + 16;
+        records->fields = g_renew(Bytes, records->fields, records->room);
+        records->filled = g_renew(guint32, records->filled, records->room);
+        memset(records->fields + column, 0, (records->room - column) * sizeof(Bytes));
+    }
+    return column;
+}
+
+bool records_find_column(Records *records, Bytes name, size_t *column, GError **error)
+{
+    enum { LONGEST_LIST = 300 };
+    if (names_find(&records->columns, name, column))
+        return true;
+    size_t alike = 0;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < records_column_count(records); i++) {
+        Bytes known = records_column_name(records, i);
+        if (known.len == name.len && g_ascii_strncasecmp((char *)known.data, (char *)name.data, name.len) == 0) {
+            *column = i;
+            alike++;
+        }
+        if (list->len < LONGEST_LIST)
+            g_string_append_printf(list, "%s%.100s", i ? ", " : "", (char *)known.data);
+    }
+    if (alike != 1 && records_format(records) == TEXT_JSONL)
+        *column = add_column(records, name);
+    else if (alike != 1)
+        error_set(error, ERROR_USAGE, "%s has no column '%.*s'. Its columns are: %s%s.%s", records_name(records),
+                  (int)MIN(name.len, 100), (char *)name.data, list->str, list->len < LONGEST_LIST ? "" : "...",
+                  records->has_header ? " If that line is not the header, give SKIP or HEADER => false." : "");
+    return !*error;
+}
+
+/* A dump may have a key of spaces, alone on its line. */
+static bool take_row(Records *records, bool *found, GError **error)
+{
+    Lines *lines = &records->lines;
+    for (Line line; lines_peek(lines, 0, &line, error); lines_take(lines, line.size, 1)) {
+        *found = line.size > 0;
+        records->record.line = lines->number;
+        bool may_be_key = records->is_escaped && records_format(records) == TEXT_TSV && line.text.len > 0;
+        if (!*found || may_be_key || !line_is_blank(line))
+            return !*found || splitter_take(&records->splitter, lines, line, error);
+    }
+    return false;
+}
+
+static bool unescape(Records *records, Bytes *bytes)
+{
+    Splitter *splitter = &records->splitter;
+    return !records->is_escaped || format_unescape(splitter->format, bytes, splitter->store, &splitter->problem);
+}
+
+static bool is_absent(const Records *records, const Piece *piece)
+{
+    if (records->null)
+        return !piece->is_quoted && bytes_compare(piece->bytes, bytes_of_buffer(records->null)) == 0;
+    if (records_format(records) == TEXT_JSONL)
+        return !piece->bytes.data;
+    return piece->bytes.len == 0 && (!piece->is_quoted || records->quotes_are_idle);
+}
+
+static bool set_field(Records *records, size_t column, Bytes value)
+{
+    records->fields[column] = value;
+    records->filled[records->record.filled_count++] = (guint32)column;
+    return unescape(records, &records->fields[column]);
+}
+
+static bool is_all_separators(const Splitter *splitter)
+{
+    size_t empty = 0;
+    while (empty < splitter->count && splitter->pieces[empty].bytes.len == 0)
+        empty++;
+    return empty == splitter->count;
+}
+
+static bool fill_from_fields(Records *records)
+{
+    Splitter *splitter = &records->splitter;
+    size_t named = records_column_count(records);
+    if (is_all_separators(splitter))
+        return true;
+    if (splitter->count != records->width && splitter->count != named)
+        return fail(&splitter->problem, ERROR_FAILED, "It has %zu field%s, but the %s has %zu.", splitter->count,
+                    splitter->count == 1 ? "" : "s", records->has_header ? "header" : "first row", records->width);
+    for (size_t i = 0; i < splitter->count; i++) {
+        const Piece *piece = &splitter->pieces[i];
+        if (i >= named && piece->bytes.len > 0)
+            return fail(&splitter->problem, ERROR_FAILED, "It has a value in column %zu, which has no name.", i + 1);
+        if (i < named && !is_absent(records, piece) && !set_field(records, i, piece->bytes))
+            return false;
+    }
+    return true;
+}
+
+static bool find_member(Records *records, Bytes name, size_t *column)
+{
+    if (!unescape(records, &name))
+        return false;
+    if (records_column_count(records) >= MAX_COLUMNS && !names_find(&records->columns, name, NULL))
+        return fail(&records->splitter.problem, ERROR_FAILED, "It adds to the limit of %d columns.", MAX_COLUMNS);
+    *column = add_column(records, name);
+    return true;
+}
+
+static bool fill_from_members(Records *records)
+{
+    Splitter *splitter = &records->splitter;
+    for (size_t i = 0, column; i < splitter->count; i += 2) {
+        if (!find_member(records, splitter->pieces[i].bytes, &column))
+            return false;
+        if (records->fields[column].data)
+            return fail(&splitter->problem, ERROR_FAILED, "It has the member '%.100s' twice.",
+                        (char *)records_column_name(records, column).data);
+        if (!is_absent(records, &splitter->pieces[i + 1]) && !set_field(records, column, splitter->pieces[i + 1].bytes))
+            return false;
+    }
+    return true;
+}
+
+static void empty_fields(Records *records)
+{
+    while (records->record.filled_count > 0)
+        records->fields[records->filled[--records->record.filled_count]] = (Bytes){0};
+}
+
+const Record *records_next(Records *records, GError **error)
+{
+    Splitter *splitter = &records->splitter;
+    Record *record = &records->record;
+    empty_fields(records);
+    do {
+        bool found = records->is_held;
+        if ((!found && !take_row(records, &found, error)) || !found)
+            return NULL;
+        records->is_held = false;
+        if (!splitter->problem && !(splitter->format == TEXT_JSONL ? fill_from_members : fill_from_fields)(records))
+            empty_fields(records);
+    } while (record->filled_count == 0 && !splitter->problem);
+    record->fields = records->fields;
+    record->count = records_column_count(records);
+    record->filled = records->filled;
+    record->text = splitter->text;
+    record->problem = splitter->problem ? splitter->problem->message : NULL;
+    return record;
+}
+
+static Bytes trim(Bytes name)
+{
+    while (name.len > 0 && g_ascii_isspace(name.data[0]))
+        name = (Bytes){name.len - 1, name.data + 1};
+    while (name.len > 0 && g_ascii_isspace(name.data[name.len - 1]))
+        name.len--;
+    return name;
+}
+
+static bool name_columns(Records *records)
+{
+    Splitter *splitter = &records->splitter;
+    size_t named = splitter->count;
+    while (named > 0 && trim(splitter->pieces[named - 1].bytes).len == 0)
+        named--;
+    for (size_t i = 0; i < MAX(named, 1); i++) {
+        Bytes name = records->is_escaped ? splitter->pieces[i].bytes : trim(splitter->pieces[i].bytes);
+        if (!records->is_escaped && memchr(name.data, 0, name.len))
+            return fail(&splitter->problem, ERROR_FAILED, "It holds NUL bytes, as UTF-16 does. Save it as UTF-8.");
+        if (!unescape(records, &name))
+            return false;
+        if (name.len > 0 && add_column(records, name) == i)
+            continue;
+        if (name.len == 0)
+            error_set(&splitter->problem, ERROR_FAILED, "Column %zu has no name.", i + 1);
+        else
+            error_set(&splitter->problem, ERROR_FAILED, "Two columns are named '%.*s'.", (int)MIN(name.len, 100),
+                      (char *)name.data);
+        error_append(&splitter->problem, "If this line is not the header, give SKIP or HEADER => false.");
+        return false;
+    }
+    return true;
+}
+
+static bool has_key_column(const Records *records)
+{
+    const Splitter *splitter = &records->splitter;
+    bool is_json = splitter->format == TEXT_JSONL;
+    for (size_t i = 0; (is_json || records->has_header) && i < splitter->count; i += is_json ? 2 : 1) {
+        if (bytes_compare(splitter->pieces[i].bytes, bytes_of_string(KEY_COLUMN)) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool is_all_quoted(const Splitter *splitter)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; i < splitter->text.len; i++)
+        quotes += splitter->text.data[i] == '"';
+    return splitter->text.data[0] == '"' && quotes == 2 * splitter->count;
+}
+
+static bool learn_from_first_row(Records *records, const json_t *options)
+{
+    Splitter *splitter = &records->splitter;
+    const json_t *escaped = json_object_get(options, "escaped");
+    records->is_escaped = escaped ? json_is_true(escaped) : has_key_column(records);
+    const char *null = json_text(options, "null");
+    null = !null && records->is_escaped && splitter->format == TEXT_TSV ? TSV_NULL : null;
+    records->null = null && splitter->format != TEXT_JSONL ? g_string_new(null) : NULL;
+    records->width = splitter->count;
+    records->is_held = !records->has_header;
+    if (records->has_header) {
+        records->quotes_are_idle = !records->is_escaped && is_all_quoted(splitter);
+        g_string_append_len(records->preamble, (char *)splitter->text.data, (gssize)splitter->text.len);
+        return !splitter->problem && name_columns(records);
+    }
+    for (size_t i = 0, column; splitter->format == TEXT_JSONL && i < splitter->count; i += 2)
+        find_member(records, splitter->pieces[i].bytes, &column);
+    for (size_t i = 0; splitter->format != TEXT_JSONL && i < splitter->count; i++) {
+        g_autofree char *number = g_strdup_printf("%zu", i + 1);
+        add_column(records, bytes_of_string(number));
+    }
+    return !splitter->problem;
+}
+
+static bool skip_to_first_row(Records *records, gint64 skip, GError **error)
+{
+    for (Line line; lines_peek(&records->lines, 0, &line, error); skip--) {
+        if (line.size == 0 || (skip <= 0 && !line_is_blank(line)))
+            return true;
+        Bytes text = lines_take(&records->lines, line.size, 1);
+        if (skip > 0)
+            g_string_append_len(records->preamble, (char *)text.data, (gssize)text.len);
+    }
+    return false;
+}
+
+Records *records_open(const Session *session, const char *path, const json_t *options, GError **error)
+{
+    g_autoptr(Records) records = g_new(Records, 1);
+    *records = (Records){.preamble = g_string_new(NULL), .columns = names_new()};
+    Splitter *splitter = &records->splitter;
+    splitter_init(splitter);
+    bool found;
+    if (!lines_open(&records->lines, session, path, error) ||
+        !skip_to_first_row(records, json_int(options, "skip"), error) ||
+        !splitter_choose(splitter, &records->lines, options, records->preamble, error) ||
+        !take_row(records, &found, error))
+        return NULL;
+    if (!found)
+        return fail_null(error, ERROR_FAILED, "%s is empty.", records_name(records));
+    records->has_header = splitter->format != TEXT_JSONL && !json_is_false(json_object_get(options, "header"));
+    if (!learn_from_first_row(records, options)) {
+        records_reject(records, records->record.line, splitter->problem->message, error);
+        return NULL;
+    }
+    return g_steal_pointer(&records);
+}
