@@ -82,7 +82,7 @@ json_t *admin_start(Cluster *cluster, AdminOperation operation, const json_t *in
         return add_to_plan(cluster, entry, prepared);
     if (json_text(cluster->settings, "rest")) {
         if (!cluster->http)
-            cluster->http = http_client_new(cluster->settings, error);
+            cluster->http = http_client_new(cluster->config, cluster->settings, error);
         return cluster->http ? http_client_call(cluster->http, entry, prepared, error) : NULL;
     }
     if (!cluster->hbase)

@@ -5,8 +5,8 @@
 
 typedef struct HttpClient HttpClient;
 
-/* Uses the cluster's rest, token_file, ca_file and timeout. The settings must outlive the client. */
-HttpClient *http_client_new(const json_t *settings, GError **error);
+/* Uses the cluster's rest, token_file, ca_file, ssh and timeout. The arguments must outlive the client. */
+HttpClient *http_client_new(const Config *config, const json_t *settings, GError **error);
 void http_client_free(HttpClient *client);
 
 /* Takes prepared input. An error of the handler's arrives as it left. */
