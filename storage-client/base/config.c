@@ -33,6 +33,7 @@ static const struct {
 struct Config {
     char *path;
     json_t *sections; /* by kind, then by name */
+    GData **kept;
 };
 
 /* Paths are relative to the file, since cron's working directory is not the operator's. */
@@ -183,12 +184,15 @@ Config *config_load(const char *path, GError **error)
 {
     g_autoptr(Config) config = g_new(Config, 1);
     config->path = find_config(path);
+    config->kept = g_new0(GData *, 1);
     config->sections = json_pack("{s{} s{} s{}}", "cluster", "ssh", "policy");
     return !config->path || read_config(config, error) ? g_steal_pointer(&config) : NULL;
 }
 
 void config_free(Config *config)
 {
+    g_datalist_clear(config->kept);
+    g_free(config->kept);
     json_decref(config->sections);
     g_free(config->path);
     g_free(config);
@@ -197,6 +201,18 @@ void config_free(Config *config)
 const char *config_path(const Config *config)
 {
     return config->path;
+}
+
+void *config_keep(const Config *config, const char *key, void *item, GDestroyNotify free_item)
+{
+    if (!g_datalist_id_replace_data(config->kept, g_quark_from_string(key), NULL, item, free_item, NULL))
+        free_item(item);
+    return config_kept(config, key);
+}
+
+void *config_kept(const Config *config, const char *key)
+{
+    return g_datalist_get_data(config->kept, key);
 }
 
 json_t *config_sections(const Config *config, const char *kind)

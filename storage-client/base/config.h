@@ -15,6 +15,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 /* The file that was read, or NULL. */
 const char *config_path(const Config *config);
 
+/* For what is worked out from the configuration once, and shared by all threads until it is freed. The first item under
+ * a key stays: a later one is freed, and the first is given back. */
+void *config_keep(const Config *config, const char *key, void *item, GDestroyNotify free_item);
+/* NULL if there is none yet. */
+void *config_kept(const Config *config, const char *key);
+
 /* A section is a JSON object, with numbers and booleans typed and paths made absolute. The config owns these. */
 const json_t *config_section(const Config *config, const char *kind, const char *name);
 /* An object that maps each name to its section. */
