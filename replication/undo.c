@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "replication/clone.h"
 #include "replication/restore/by_master.h"
 #include "replication/restore/pause.h"
 #include "replication/restore/swap.h"
@@ -44,6 +45,11 @@ json_t *undo_settle_swap(Cluster *cluster, const char *table)
 json_t *undo_delete_snapshot(Cluster *cluster, const char *snapshot)
 {
     return on_cluster(cluster, json_pack("{ss ss}", "action", "delete_snapshot", "name", snapshot));
+}
+
+json_t *undo_drop_clone(Cluster *cluster, const char *clone)
+{
+    return on_cluster(cluster, json_pack("{ss ss}", "action", "drop_clone", "table", clone));
 }
 
 json_t *undo_remove_staging(const char *table)
@@ -93,11 +99,20 @@ static bool switch_on(const Undo *undo, GError **error)
     return admin_do(undo->cluster, ADMIN_SET_SWITCH, json_pack("{ss sb}", "switch", undo->name, "on", true), error);
 }
 
-/* A dead process's request to disable it may still be on its way. */
+/* A dead process's last request may still be on its way. */
+static bool let_request_arrive(const Undo *undo, GError **error)
+{
+    return !undo->stale || interrupt_sleep(G_TIME_SPAN_SECOND / 2, error);
+}
+
 static bool enable_table(const Undo *undo, GError **error)
 {
-    return (!undo->stale || interrupt_sleep(G_TIME_SPAN_SECOND / 2, error)) &&
-           pause_open(&(Pause){undo->cluster, undo->table}, error);
+    return let_request_arrive(undo, error) && pause_open(&(Pause){undo->cluster, undo->table}, error);
+}
+
+static bool drop_clone(const Undo *undo, GError **error)
+{
+    return let_request_arrive(undo, error) && clone_remove(undo->cluster, undo->table, error);
 }
 
 static bool settle_swap(const Undo *undo, GError **error)
@@ -150,6 +165,7 @@ bool undo_run(Session *session, const Location *home, const json_t *action, bool
         {"roll_back", true, true, true, roll_back},
         {"settle_swap", true, true, false, settle_swap},
         {"delete_snapshot", true, false, true, delete_snapshot},
+        {"drop_clone", true, true, false, drop_clone},
         {"remove_staging", false, true, false, remove_staging},
         {"remove_working_copy", false, false, true, remove_working_copy},
         {"put_back_snapshot", false, true, true, put_back_snapshot},

@@ -11,6 +11,7 @@ json_t *undo_enable_table(Cluster *cluster, const char *table);
 json_t *undo_roll_back(Cluster *cluster, const char *table, const char *failsafe);
 json_t *undo_settle_swap(Cluster *cluster, const char *table);
 json_t *undo_delete_snapshot(Cluster *cluster, const char *snapshot);
+json_t *undo_drop_clone(Cluster *cluster, const char *clone);
 
 /* These are about hbsh's own files in the job's home. */
 json_t *undo_remove_staging(const char *table);
