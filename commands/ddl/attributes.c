@@ -1,5 +1,6 @@
 /* The attributes of families and tables. HBase stores each under its name in upper case. */
 #include "commands/ddl/ddl.h"
+#include "commands/keys/keys.h"
 
 #define CODECS "NONE|GZ|SNAPPY|LZ4|ZSTD|LZO|BZIP2|LZMA|BROTLI"
 
@@ -82,8 +83,10 @@ const Param shared_attributes[] = {
 const Param split_options[] = {
     {"splits", PARAM_ANY, "The split keys. \\xNN stands for a byte.", .list = true},
     {"splits_file", PARAM_STRING, "A file of split keys, one a line."},
-    {"numregions", PARAM_INT, "How many regions SPLITALGO makes."},
+    {"numregions", PARAM_INT, "How many regions SPLITALGO, SALT_BUCKETS or KEY makes."},
     {"splitalgo", PARAM_STRING, "HexStringSplit, DecimalStringSplit or UniformSplit."},
+    SALT_BUCKETS_OPTION,
+    {"key", PARAM_ANY, "A key description, whose salt or hash prefix gives the split keys.", .list = true},
     {"method", PARAM_STRING, .choices = "table_att"},
     {0},
 };

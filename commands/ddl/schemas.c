@@ -186,7 +186,8 @@ const Command ddl_schema_commands[] = {
         .params = PARAMS({"table", PARAM_TABLE}, {"family", PARAM_SPECS}),
         .options = create_groups,
         .example = "create 'orders', {NAME => 'f', COMPRESSION => 'GZ'}, {NUMREGIONS => 32, SPLITALGO => "
-                   "'HexStringSplit'}\ncreate 'users', 'f', SPLITS => ['g', 'p', '\\x80']",
+                   "'HexStringSplit'}\ncreate 'users', 'f', SPLITS => ['g', 'p', '\\x80']\ncreate 'events', 'f', "
+                   "SALT_BUCKETS => 16",
         .run = create,
         .render = render_create,
         .returns = RETURNS_TABLE,
