@@ -24,6 +24,8 @@ struct Console {
     char *(*ask_in_person)(Console *console, const char *question);
     /* Hands on one item of a streamed result. Fails once nobody is reading. */
     bool (*emit)(Console *console, const json_t *item, GError **error);
+    /* Hands on the text of a file, which then has the output to itself. With --json it fails, even for no text. */
+    bool (*write)(Console *console, Bytes text, GError **error);
 };
 
 typedef struct {

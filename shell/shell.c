@@ -98,9 +98,20 @@ static bool on_emit(Console *console, const json_t *item, GError **error)
     return check_output(error) && interrupt_check(error);
 }
 
+static bool on_write(Console *console, Bytes text, GError **error)
+{
+    Shell *shell = (Shell *)console;
+    if (shell->json)
+        return fail(error, ERROR_USAGE, "With --json, standard output holds the result. Name a file with TO.");
+    shell->has_written = true;
+    terminal_write(stdout, text);
+    fflush(stdout);
+    return check_output(error) && interrupt_check(error);
+}
+
 void shell_init(Shell *shell)
 {
-    *shell = (Shell){.console = {on_notice, on_progress, on_ask, on_ask_in_person, on_emit},
+    *shell = (Shell){.console = {on_notice, on_progress, on_ask, on_ask_in_person, on_emit, on_write},
                      .input = input_new(NULL, STDIN_FILENO)};
 }
 
@@ -132,7 +143,10 @@ static void print_text(Shell *shell, const json_t *result, gint64 started)
     if (shell->command != command_find("help") && !shell->command->exit_status)
         g_string_append_printf(text, "Took %.4f seconds\n",
                                (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
-    print_styled(shell, bytes_of_buffer(text), false);
+    if (shell->has_written)
+        terminal_write(stderr, bytes_of_buffer(text));
+    else
+        print_styled(shell, bytes_of_buffer(text), false);
 }
 
 /* A streamed document has its items first, and then the members of the result or of the error. */
@@ -159,6 +173,7 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
     shell->command = command;
     shell->args = args;
     shell->items = 0;
+    shell->has_written = false;
     if (terminal_is(stdout))
         shell->style = (Style){terminal_has_colour(stdout), terminal_size(stdout).columns};
     bool streamed = args && shell->json && command->items_key;

@@ -23,6 +23,7 @@ typedef struct {
     const Command *command;
     const json_t *args;
     size_t items;
+    bool has_written; /* a file's text, which nothing may follow */
     Style style;
     bool error_is_printed; /* as JSON */
 } Shell;
