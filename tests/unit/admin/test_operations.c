@@ -33,6 +33,6 @@ Test(operations, the_client_will_not_send_a_token_in_the_clear)
     g_autoptr(GError) error = NULL;
     /* Making a client connects to nothing. */
     json_auto_t *settings = json_of("{'name': 'x', 'rest': 'http://192.0.2.1:16080'}");
-    cr_assert_null(http_client_new(settings, &error));
+    cr_assert_null(http_client_new(NULL, settings, &error));
     assert_error(&error, ERROR_USAGE, "Use https");
 }
