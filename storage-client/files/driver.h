@@ -39,6 +39,9 @@ typedef struct {
     bool (*locate)(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
                    GError **error);
     void (*prefer_host)(FileWriter *writer, const char *host);
+    /* With FILE_IS_FLAT. A note's path is relative. */
+    FileWriter *(*upload)(FileStore *store, const char *path, FileUpload *upload, GError **error);
+    bool (*abandon)(FileStore *store, const char *note, GError **error);
 } FileDriver;
 
 struct FileStore {
@@ -69,6 +72,7 @@ typedef struct {
 /* These set `driver` and `timeout_seconds`; `close` frees the struct. */
 FileStore *local_store_new(const FileServer *server);
 FileStore *hdfs_store_new(const FileServer *server);
+FileStore *s3_store_new(const FileServer *server); /* its address is the bucket */
 FileStore *sftp_store_new(const FileServer *server);
 
 void file_entry_add(GPtrArray *entries, Bytes name, const FileInfo *info);

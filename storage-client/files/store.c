@@ -239,6 +239,17 @@ FileWriter *file_append(FileStore *store, const char *path, GError **error)
     return apply_default_owner(store, full, error) ? store->driver->append(store, full, error) : NULL;
 }
 
+FileWriter *file_upload(FileStore *store, const char *path, FileUpload *upload, GError **error)
+{
+    g_autofree char *full = absolute(store, path);
+    return store->driver->upload(store, full, upload, error);
+}
+
+bool file_abandon(FileStore *store, const char *note, GError **error)
+{
+    return store->driver->abandon(store, note, error);
+}
+
 void file_prefer_host(FileWriter *writer, const char *host)
 {
     if (host && writer->driver->prefer_host)

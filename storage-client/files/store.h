@@ -12,6 +12,9 @@ typedef enum {
     FILE_CAN_CHECKSUM = 1 << 0,    /* file_checksum does not have to read the file */
     FILE_CAN_REMOVE_TREE = 1 << 1, /* one call removes a directory and its contents */
     FILE_CAN_LOCATE = 1 << 2,      /* its bytes lie on hosts that can be asked for, and chosen */
+    /* It holds objects. A file appears whole, when it is finished; none can be renamed or appended to, or has an owner.
+     * A directory has no time, and may be listed for a while after its last file has gone. */
+    FILE_IS_FLAT = 1 << 3,
 } FileCapability;
 
 typedef struct {
@@ -103,6 +106,21 @@ FileWriter *file_create(FileStore *store, const char *path, GError **error);
 /* Closes a file that a dead writer left open, so that it can be read and appended to. */
 bool file_settle(FileStore *store, const char *path, GError **error);
 FileWriter *file_append(FileStore *store, const char *path, GError **error);
+
+typedef struct {
+    const char *note; /* the path of a small file that records how far it has got */
+    guint64 size;
+    const guint32 *crc; /* optional: the CRC32C that the bytes will have, to be kept for file_checksum */
+    bool resumes;       /* otherwise, whatever the note records is dropped */
+    guint64 kept;       /* set to the offset from which to write */
+    guint32 kept_crc;   /* set to the CRC32C of the bytes before it */
+} FileUpload;
+
+/* With FILE_IS_FLAT: as file_create, but another process can go on with a file that is not finished. */
+FileWriter *file_upload(FileStore *store, const char *path, FileUpload *upload, GError **error);
+/* Drops the bytes that such a note records, and the note. */
+bool file_abandon(FileStore *store, const char *note, GError **error);
+
 /* Asks for a replica on this host of what is written from now on. NULL, or a store with no hosts, does nothing. */
 void file_prefer_host(FileWriter *writer, const char *host);
 bool file_write(FileWriter *writer, const FileChunk *chunk, GError **error);
