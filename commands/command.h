@@ -49,6 +49,7 @@ typedef struct {
     const char *items_key;
     bool is_slow; /* its items come seldom, so none may wait in a buffer */
 
+    bool is_function;      /* it only gives a value: Ruby prints nothing, and argv no time taken */
     bool destroys;         /* a protected cluster asks for its name first */
     bool asks;             /* the handler shows what it would replace, and asks */
     ErrorKind aim_holds;   /* if set, the error that means that there was nothing to do */

@@ -106,8 +106,9 @@ static void set_global(Parser *parser, const char *name, const char *value, bool
 /* A hash is KEY=VALUE or JSON, and a list is A,B or JSON. */
 static json_t *parse_value(const Param *param, const char *text, GError **error)
 {
-    bool takes_hash =
-        param->type == PARAM_MAP || param->type == PARAM_SPECS || (param->type == PARAM_ANY && !param->list);
+    /* An item of a list, such as a split key, may begin with a brace. */
+    bool takes_hash = param->type == PARAM_MAP || param->type == PARAM_SPECS ||
+                      (param->type == PARAM_ANY && (!param->list || text[strspn(text, "{ \n")] == '"'));
     if ((text[0] == '{' && takes_hash) || (text[0] == '[' && param->list)) {
         json_error_t problem;
         json_t *value = json_loads(text, 0, &problem);

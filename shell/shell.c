@@ -140,7 +140,7 @@ static void print_text(Shell *shell, const json_t *result, gint64 started)
         render_plan(text, shell->session->plan);
     else if (shell->command->render)
         shell->command->render(text, shell->args, result);
-    if (shell->command != command_find("help") && !shell->command->exit_status)
+    if (shell->command != command_find("help") && !shell->command->exit_status && !shell->command->is_function)
         g_string_append_printf(text, "Took %.4f seconds\n",
                                (double)(g_get_monotonic_time() - started) / G_TIME_SPAN_SECOND);
     if (shell->has_written)
@@ -163,6 +163,12 @@ static void print_document(const Shell *shell, json_t *document, bool streamed)
         print_json(planned ? planned : document);
     }
     putchar('\n');
+}
+
+static json_t *value_for_ruby(const Command *command, const json_t *args, json_t *result)
+{
+    json_t *value = command->value ? command->value(args, result) : json_incref(result);
+    return value ? value : json_null();
 }
 
 json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GError **error)
@@ -204,8 +210,16 @@ json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GEr
         g_clear_error(error);
     if (*error || !result)
         return *error ? NULL : json_null();
-    json_t *value = command->value ? command->value(args, result) : json_incref(result);
-    return value ? value : json_null();
+    return value_for_ruby(command, args, result);
+}
+
+json_t *shell_evaluate(Shell *shell, const Command *command, const json_t *typed, GError **error)
+{
+    json_auto_t *args = command_bind(command, typed, error);
+    signals_set_busy(true);
+    json_auto_t *result = args ? command_run(command, shell->session, args, error) : NULL;
+    signals_set_busy(false);
+    return result ? value_for_ruby(command, args, result) : NULL;
 }
 
 void shell_report(Shell *shell, const Command *command, const GError *error)

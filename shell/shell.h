@@ -35,6 +35,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Shell, shell_clear)
 /* Binds the typed arguments, runs the command and prints its result. Reporting an error is left to the caller,
  * since a script may rescue it. */
 json_t *shell_run(Shell *shell, const Command *command, const json_t *typed, GError **error);
+/* The same, but prints nothing. */
+json_t *shell_evaluate(Shell *shell, const Command *command, const json_t *typed, GError **error);
 
 /* Prints an error. The command may be NULL. */
 void shell_report(Shell *shell, const Command *command, const GError *error);

@@ -68,7 +68,8 @@ static mrb_value run_command(Ruby *ruby, const Command *command, mrb_value argum
 {
     Shell *shell = ruby->shell;
     json_auto_t *typed = interrupt_check(error) ? values_to_json(ruby->mrb, arguments, error) : NULL;
-    json_auto_t *result = typed ? shell_run(shell, command, typed, error) : NULL;
+    json_auto_t *result =
+        typed ? (command->is_function ? shell_evaluate : shell_run)(shell, command, typed, error) : NULL;
     if (result)
         return result_for_ruby(ruby, command, typed, result);
 
