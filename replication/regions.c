@@ -1,6 +1,7 @@
 #include "replication/regions.h"
 
 #include "base/text.h"
+#include "hbase/schema.h"
 
 static json_t *fetch_regions(Cluster *cluster, AdminOperation operation, json_t *input, GError **error)
 {
@@ -39,6 +40,21 @@ guint64 region_bytes(const json_t *region)
 {
     gint64 megabytes = json_int(json_object_get(region, "load"), "storefile_size_mb");
     return megabytes > 1 ? (guint64)megabytes << 20 : 0;
+}
+
+gint64 region_megabytes(const json_t *region)
+{
+    const json_t *load = json_object_get(region, "load");
+    return json_int(load, "storefile_size_mb") + json_int(load, "mem_store_size_mb");
+}
+
+guint64 regions_size_limit(Cluster *cluster, const json_t *schema)
+{
+    g_autoptr(GError) ignored = NULL;
+    const char *own = schema_setting(schema, "MAX_FILESIZE");
+    own = own ? own : schema_setting(schema, "hbase.hregion.max.filesize");
+    return own ? g_ascii_strtoull(own, NULL, 10)
+               : (guint64)json_int(cluster_identity(cluster, &ignored), "max_filesize");
 }
 
 const json_t *regions_find(const json_t *regions, Bytes key)

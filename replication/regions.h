@@ -10,6 +10,10 @@ json_t *regions_list_with_loads(Cluster *cluster, const char *table, GError **er
 json_t *regions_with_replicas(const json_t *regions);
 /* The size of a region's files, from its load, rounded down to a MiB. */
 guint64 region_bytes(const json_t *region);
+/* The size of its files and its memstore, in MiB as its server rounds them: 0 only if it is empty. */
+gint64 region_megabytes(const json_t *region);
+/* The size in bytes at which the regions of a table with this schema split, or 0 if the cluster does not say. */
+guint64 regions_size_limit(Cluster *cluster, const json_t *schema);
 /* The region that holds a key. */
 const json_t *regions_find(const json_t *regions, Bytes key);
 

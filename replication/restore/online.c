@@ -52,7 +52,7 @@ static bool check_size(const Restore *restore, const Span *span, bool can_split,
     for (guint i = span->first; span->count > 1 && i < span->first + span->count; i++)
         bytes += region_bytes(json_array_get(restore->regions, i));
     bytes = MAX(bytes, span->bytes);
-    guint64 proper = MAX(restore_region_limit(restore), span->most_bytes);
+    guint64 proper = MAX(regions_size_limit(restore->cluster, restore->schema), span->most_bytes);
     if (bytes / (span->count > 1 || !can_split ? MERGED_EXCESS : UNSPLIT_EXCESS) <= proper)
         return true;
     g_autofree char *size = text_of_size(bytes);

@@ -41,8 +41,6 @@ bool restore_inspect(Restore *restore, GError **error);
 bool restore_survey_schema(Restore *restore, const json_t *schema, GError **error);
 /* Asks before a table is replaced, or made where peers replicate it. The sentence says the former. */
 bool restore_confirm(const Restore *restore, const char *replacement, GError **error);
-/* The size above which the restored table's regions will split. */
-guint64 restore_region_limit(const Restore *restore);
 
 /* restore.c */
 

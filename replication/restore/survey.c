@@ -102,15 +102,6 @@ static bool survey_without_files(Restore *restore, GError **error)
     return find_peers(restore, error);
 }
 
-guint64 restore_region_limit(const Restore *restore)
-{
-    g_autoptr(GError) never = NULL;
-    const char *own = schema_setting(restore->schema, "MAX_FILESIZE");
-    own = own ? own : schema_setting(restore->schema, "hbase.hregion.max.filesize");
-    return own ? g_ascii_strtoull(own, NULL, 10)
-               : (guint64)json_int(cluster_identity(restore->cluster, &never), "max_filesize");
-}
-
 static bool splits_by_size(const json_t *schema)
 {
     const char *policy = schema_setting(schema, "SPLIT_POLICY");
@@ -122,7 +113,7 @@ static bool splits_by_size(const json_t *schema)
 static bool check_region_sizes(const Restore *restore, GError **error)
 {
     g_autoptr(GPtrArray) parts = manifest_serving_regions(restore->manifest);
-    guint64 limit = restore_region_limit(restore);
+    guint64 limit = regions_size_limit(restore->cluster, restore->schema);
     guint64 largest = 0;
     guint oversized = 0;
     for (guint i = 0; i < parts->len; i++) {
