@@ -33,6 +33,25 @@ static Location *of_url(Session *session, const char *url, GError **error)
     return keep(session, location);
 }
 
+static size_t origin_length(const char *url)
+{
+    const char *server = strstr(url, "://");
+    return server ? (size_t)(server + 3 - url) + strcspn(server + 3, "/") : 0;
+}
+
+/* Where it lies in the same HDFS as the root, it is reached in the same way. */
+static char *working_url(const json_t *identity, const char *root)
+{
+    const char *working = json_text(identity, "working_directory");
+    const char *usual_root = json_text(identity, "root");
+    if (!working || !g_str_has_prefix(working, "hdfs:"))
+        return NULL;
+    size_t length = origin_length(working);
+    if (usual_root && strncmp(working, usual_root, length + 1) == 0 && g_regex_match_simple("^\\w*hdfs:", root, 0, 0))
+        return g_strdup_printf("%.*s%s", (int)origin_length(root), root, working + length);
+    return g_strdup(working);
+}
+
 Location *location_of_cluster(Session *session, Cluster *cluster, GError **error)
 {
     Location *known = g_hash_table_lookup(session->locations, cluster_name(cluster));
@@ -49,7 +68,7 @@ Location *location_of_cluster(Session *session, Cluster *cluster, GError **error
         return fail_null(error, ERROR_USAGE, "The files of cluster %s cannot be found: set root in hbsh.conf.",
                          cluster_name(cluster));
 
-    FileStoreOptions options = {session->config, settings};
+    FileStoreOptions options = {session->config, settings, json_object_get(identity, "hdfs_site")};
     g_autoptr(Location) location = g_new(Location, 1);
     *location = (Location){g_strdup(cluster_name(cluster)), file_store_open(url, &options, error), cluster, true};
     bool is_root = false;
@@ -58,9 +77,8 @@ Location *location_of_cluster(Session *session, Cluster *cluster, GError **error
     if (!is_root)
         return fail_null(error, ERROR_USAGE, "%s is not the root of cluster %s: it has no hbase.id.", url,
                          location->name);
-    const char *working = json_text(identity, "working_directory");
-    if (working && g_str_has_prefix(working, "hdfs:") &&
-        !(location->working = file_store_open(working, &options, error)))
+    g_autofree char *working = working_url(identity, url);
+    if (working && !(location->working = file_store_open(working, &options, error)))
         return NULL;
     return keep(session, g_steal_pointer(&location));
 }
@@ -136,14 +154,37 @@ bool location_adopt(Location *location, const FileAttributes *chosen, unsigned n
     return true;
 }
 
-static bool has_root(const Session *session, const json_t *settings, const char *url)
+/* A root has many URLs: by each NameNode and each protocol. A copy of a root has its hbase.id, but a newer one. */
+static bool has_same_id(FileStore *a, FileStore *b)
+{
+    enum { MAX_ID_SIZE = 4096 };
+    g_autoptr(GError) ignored = NULL;
+    FileInfo first;
+    FileInfo second;
+    if (!file_stat(a, "hbase.id", &first, &ignored) || !file_stat(b, "hbase.id", &second, &ignored) ||
+        first.modified_ms != second.modified_ms)
+        return false;
+    g_autoptr(GByteArray) one = file_load(a, "hbase.id", MAX_ID_SIZE, &ignored);
+    g_autoptr(GByteArray) other = one ? file_load(b, "hbase.id", MAX_ID_SIZE, &ignored) : NULL;
+    return !other || bytes_compare(bytes_of_array(one), bytes_of_array(other)) == 0;
+}
+
+static bool has_root(const Session *session, const json_t *settings, const Location *location)
 {
     g_autoptr(GError) ignored = NULL;
     HBase *hbase = hbase_new(session->config, settings, &ignored);
     g_autofree char *root = hbase ? hbase_root_url(hbase) : g_strdup(json_text(settings, "root"));
     g_clear_pointer(&hbase, hbase_free);
-    g_autoptr(FileStore) files = root ? file_store_open(root, &(FileStoreOptions){session->config}, &ignored) : NULL;
-    return files && text_equal(file_store_url(files), url);
+    g_autoptr(FileStore) files =
+        root ? file_store_open(root, &(FileStoreOptions){session->config, settings}, &ignored) : NULL;
+    /* Settings that cannot be used leave the URL protected. */
+    if (root && !files) {
+        g_clear_error(&ignored);
+        files = file_store_open(root, &(FileStoreOptions){session->config}, &ignored);
+    }
+    bool is_given_by_url = !location->cluster || json_text(cluster_settings(location->cluster), "root");
+    return files && (text_equal(file_store_url(files), file_store_url(location->files)) ||
+                     (location->is_live && is_given_by_url && has_same_id(location->files, files)));
 }
 
 bool location_check_unprotected(const Session *session, const Location *location, GError **error)
@@ -152,7 +193,7 @@ bool location_check_unprotected(const Session *session, const Location *location
     json_t *settings;
     json_object_foreach (config_sections(session->config, "cluster"), name, settings) {
         if (json_flag(settings, "protected") &&
-            (text_equal(name, location->name) || has_root(session, settings, file_store_url(location->files))))
+            (text_equal(name, location->name) || has_root(session, settings, location)))
             return fail(error, ERROR_USAGE,
                         "Cluster %s is protected, so nothing is copied to it or deleted from its files.", name);
     }

@@ -10,23 +10,15 @@ static const struct {
     const char *section, *key;
     ValueType type;
 } known_keys[] = {
-    {"cluster", "bandwidth", VALUE_COUNT},
-    {"cluster", "ca_file", VALUE_PATH},
-    {"cluster", "conf", VALUE_PATH},
-    {"cluster", "default", VALUE_BOOL},
-    {"cluster", "keytab", VALUE_PATH},
-    {"cluster", "principal", VALUE_TEXT},
-    {"cluster", "procedure_timeout", VALUE_COUNT},
-    {"cluster", "protected", VALUE_BOOL},
-    {"cluster", "rest", VALUE_TEXT},
-    {"cluster", "root", VALUE_PATH_OR_URL},
-    {"cluster", "ssh", VALUE_TEXT},
-    {"cluster", "state", VALUE_PATH_OR_URL},
-    {"cluster", "timeout", VALUE_COUNT},
-    {"cluster", "token_file", VALUE_PATH},
-    {"cluster", "user", VALUE_TEXT},
-    {"ssh", "identity_file", VALUE_PATH},
-    {"ssh", "known_hosts", VALUE_PATH},
+    {"cluster", "bandwidth", VALUE_COUNT},   {"cluster", "ca_file", VALUE_PATH},
+    {"cluster", "conf", VALUE_PATH},         {"cluster", "default", VALUE_BOOL},
+    {"cluster", "hosts", VALUE_TEXT},        {"cluster", "keytab", VALUE_PATH},
+    {"cluster", "principal", VALUE_TEXT},    {"cluster", "procedure_timeout", VALUE_COUNT},
+    {"cluster", "protected", VALUE_BOOL},    {"cluster", "rest", VALUE_TEXT},
+    {"cluster", "root", VALUE_PATH_OR_URL},  {"cluster", "ssh", VALUE_TEXT},
+    {"cluster", "state", VALUE_PATH_OR_URL}, {"cluster", "timeout", VALUE_COUNT},
+    {"cluster", "token_file", VALUE_PATH},   {"cluster", "user", VALUE_TEXT},
+    {"ssh", "identity_file", VALUE_PATH},    {"ssh", "known_hosts", VALUE_PATH},
     {"ssh", "timeout", VALUE_COUNT},
 };
 

@@ -2,6 +2,7 @@
  * Each driver's store, reader and writer begin with the structs below. */
 #pragma once
 
+#include "files/hdfs_site.h"
 #include "files/store.h"
 #include "net/reach.h"
 
@@ -66,7 +67,9 @@ typedef struct {
     const char *user; /* or NULL */
     Address address;
     const FileStoreOptions *options;
-    Reach *reach; /* becomes the store's */
+    Reach *reach;      /* becomes the store's */
+    GArray *namenodes; /* for HDFS by any protocol: each Address, of which `address` is the first */
+    NameNodePort namenode_port;
 } FileServer;
 
 /* These set `driver` and `timeout_seconds`; `close` frees the struct. */
@@ -74,5 +77,6 @@ FileStore *local_store_new(const FileServer *server);
 FileStore *hdfs_store_new(const FileServer *server);
 FileStore *s3_store_new(const FileServer *server); /* its address is the bucket */
 FileStore *sftp_store_new(const FileServer *server);
+FileStore *webhdfs_store_new(const FileServer *server);
 
 void file_entry_add(GPtrArray *entries, Bytes name, const FileInfo *info);

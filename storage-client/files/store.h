@@ -50,8 +50,9 @@ void file_chunk_clear(FileChunk *chunk);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FileChunk, file_chunk_clear)
 
 typedef struct {
-    const Config *config;  /* for [ssh] sections */
-    const json_t *cluster; /* optional: a cluster's settings, for its user and timeout */
+    const Config *config;    /* for [ssh] sections */
+    const json_t *cluster;   /* optional: a cluster's settings, for its user and timeout */
+    const json_t *hdfs_site; /* optional: see hdfs_site_import */
 } FileStoreOptions;
 
 /* Whether the text is the URL of a file tree, rather than a cluster's name, directory or URL. */

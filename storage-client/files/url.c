@@ -2,13 +2,17 @@
 #include "base/text.h"
 #include "files/driver.h"
 
-static const struct {
+typedef struct {
     const char *scheme;
-    int default_port; /* 0 where there is no server */
+    int default_port; /* 0 where there is no server, or where there are NameNodes */
     FileStore *(*create)(const FileServer *server);
-} schemes[] = {
+    bool has_namenodes;
+    NameNodePort namenode_port;
+} Scheme;
+
+static const Scheme schemes[] = {
     {"file", 0, local_store_new},
-    {"hdfs", 8020, hdfs_store_new},
+    {"hdfs", 0, hdfs_store_new, true, NAMENODE_RPC},
     {"sftp", 22, sftp_store_new},
 };
 
@@ -26,7 +30,17 @@ static const char *split_authority(const char *rest, char **authority)
     return rest + length;
 }
 
-static bool parse_server(char *authority, int default_port, FileServer *server, GError **error)
+static bool find_namenodes(const char *hosts, NameNodePort port, FileServer *server, GError **error)
+{
+    hdfs_site_import(server->reach->site, server->options->hdfs_site);
+    server->namenode_port = port;
+    server->namenodes = hdfs_site_resolve(server->reach->site, hosts, port, error);
+    if (server->namenodes)
+        server->address = g_array_index(server->namenodes, Address, 0);
+    return server->namenodes != NULL;
+}
+
+static bool parse_server(char *authority, const Scheme *kind, FileServer *server, GError **error)
 {
     char *at = strrchr(authority, '@');
     if (at) {
@@ -36,20 +50,28 @@ static bool parse_server(char *authority, int default_port, FileServer *server, 
     if (at && strchr(authority, ':'))
         return fail(error, ERROR_USAGE, "A location takes no password. Use an SSH key or agent.");
     const char *host = at ? at + 1 : authority;
-    if (default_port)
-        return address_parse(host, default_port, &server->address, error);
+    if (kind->has_namenodes)
+        return find_namenodes(host, kind->namenode_port, server, error);
+    if (kind->default_port)
+        return address_parse(host, kind->default_port, &server->address, error);
     if (*host && !text_equal(host, "localhost"))
         return fail(error, ERROR_USAGE, "A local directory is written file:///path, with three slashes.");
     return true;
 }
 
+/* A name service is spelt out, since two clusters often give theirs the same name. */
 static char *normal_url(const char *scheme, const FileServer *server, const char *root)
 {
     if (!server->address.port)
         return g_strconcat("file://", root, NULL);
     g_autofree char *origin = g_uri_join(G_URI_FLAGS_ENCODED, scheme, server->user, server->address.host,
                                          server->address.port, "", NULL, NULL);
-    return g_strconcat(origin, root, NULL);
+    GString *url = g_string_new(origin);
+    for (guint i = 1; server->namenodes && i < server->namenodes->len; i++) {
+        const Address *other = &g_array_index(server->namenodes, Address, i);
+        g_string_append_printf(url, strchr(other->host, ':') ? ",[%s]:%d" : ",%s:%d", other->host, other->port);
+    }
+    return g_string_free(g_string_append(url, root), FALSE);
 }
 
 FileStore *file_store_open(const char *url, const FileStoreOptions *options, GError **error)
@@ -64,16 +86,17 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
 
     g_autofree char *authority = NULL;
     const char *path = split_authority(url[0] == '/' ? url : strchr(url, ':') + 1, &authority);
-    FileServer server = {.options = options};
-    if (!parse_server(authority, schemes[kind].default_port, &server, error))
+    bool has_server = schemes[kind].default_port || schemes[kind].has_namenodes;
+    g_autoptr(Reach) reach = has_server ? reach_new(options->config, options->cluster, error) : NULL;
+    FileServer server = {.options = options, .reach = reach};
+    if (*error || !parse_server(authority, &schemes[kind], &server, error))
         return NULL;
+    g_autoptr(GArray) namenodes G_GNUC_UNUSED = server.namenodes;
     if (path[0] != '/' || !g_utf8_validate(url, -1, NULL))
         return fail_null(error, ERROR_USAGE, "The location %s needs an absolute path, in UTF-8.", url);
 
-    if (schemes[kind].default_port && !(server.reach = reach_new(options->config, options->cluster, error)))
-        return NULL;
     FileStore *store = schemes[kind].create(&server);
-    store->reach = server.reach;
+    store->reach = g_steal_pointer(&reach);
     store->root = g_canonicalize_filename(path + strspn(path, "/"), "/");
     store->url = normal_url(scheme, &server, store->root);
     store->mode = 0700;

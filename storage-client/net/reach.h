@@ -3,6 +3,7 @@
 
 #include "base/config.h"
 #include "base/site.h"
+#include "net/host_map.h"
 #include "net/login.h"
 #include "net/tunnel.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     Site *site;
     Tunnel *tunnel; /* NULL where the servers are dialled directly */
     Login *login;
+    HostMap *hosts;
 } Reach;
 
 /* Reads the site files, and connects to nothing. The arguments must outlive it. */
@@ -19,5 +21,5 @@ Reach *reach_new(const Config *config, const json_t *settings, GError **error);
 void reach_free(Reach *reach);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reach, reach_free)
 
-/* As socket_dial, but through the cluster's gateway if it has one. */
+/* As socket_dial, but by the cluster's `hosts`, and through its gateway if it has one. */
 Socket *reach_dial(const Reach *reach, const char *role, const Address *address, int timeout_seconds, GError **error);
