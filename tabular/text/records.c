@@ -57,7 +57,7 @@ void records_progress(const Records *records, guint64 *done, guint64 *total)
 
 size_t records_column_count(const Records *records)
 {
-    return records->columns.list->len;
+    return names_count(&records->columns);
 }
 
 Bytes records_column_name(const Records *records, size_t column)
