@@ -16,7 +16,8 @@ struct Output {
     Console *console;
     FileStore *store; /* NULL for the console */
     char *name;
-    char *stem, *partial; /* the names of all partial files for that name begin with the first */
+    char *partial; /* its name until it is whole; NULL in a flat store, where it appears only then */
+    char *stem;    /* how every such name for this file begins */
     gint64 started_ms;
     FileWriter *writer; /* unless it is written in bursts */
     FileChunk held;
@@ -99,8 +100,13 @@ Output *output_open(const Session *session, const char *path, GError **error)
     if (output->is_gzip &&
         deflateInit2(&output->stream, Z_BEST_SPEED, Z_DEFLATED, GZIP_WINDOW, GZIP_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
         return fail_null(error, ERROR_FAILED, "zlib cannot start.");
-    output->store = source_open_store(session, directory, error);
-    return output->store && create_partial(output, error) ? g_steal_pointer(&output) : NULL;
+    if (!(output->store = source_open_store(session, directory, error)))
+        return NULL;
+    if (file_store_can(output->store, FILE_IS_FLAT))
+        output->writer = file_create(output->store, output->name, error);
+    else
+        create_partial(output, error);
+    return *error ? NULL : g_steal_pointer(&output);
 }
 
 static bool store_held(Output *output, GError **error)
@@ -159,14 +165,8 @@ static void remove_old_partials(const Output *output)
     }
 }
 
-bool output_finish(Output *output, GError **error)
+static bool publish(Output *output, GError **error)
 {
-    if (!output->store)
-        return true;
-    hold(output, (Bytes){0}, true);
-    if (!store_held(output, error) || (output->writer && !file_finish(output->writer, error)))
-        return false;
-    g_clear_pointer(&output->writer, file_writer_close);
     FileInfo info;
     if (!file_stat(output->store, output->partial, &info, error) || !interrupt_check(error))
         return false;
@@ -179,6 +179,17 @@ bool output_finish(Output *output, GError **error)
     g_clear_pointer(&output->partial, g_free);
     remove_old_partials(output);
     return true;
+}
+
+bool output_finish(Output *output, GError **error)
+{
+    if (!output->store)
+        return true;
+    hold(output, (Bytes){0}, true);
+    if (!store_held(output, error) || (output->writer && !file_finish(output->writer, error)))
+        return false;
+    g_clear_pointer(&output->writer, file_writer_close);
+    return !output->partial || publish(output, error);
 }
 
 void output_close(Output *output)
