@@ -207,8 +207,7 @@ static json_t *plan_dump(const Dump *dump, const json_t *subject, GError **error
 
 json_t *dump_run(Session *session, const json_t *args, GError **error)
 {
-    const char *to = json_text(args, "to");
-    to = text_equal(to, "-") || text_equal(to, "/dev/stdout") ? NULL : to;
+    const char *to = text_equal(json_text(args, "to"), "-") ? NULL : json_text(args, "to");
     TextFormat format = TEXT_CSV;
     format_choose(json_text(args, "format"), to ? to : "", &format);
     g_auto(Dump) dump = {session, args, .layout = layout_new(format), .text = g_string_new(NULL)};

@@ -26,7 +26,7 @@ struct Output {
     bool is_gzip;
 };
 
-/* A rename would put a file in the place of a link, a pipe or a device. */
+/* A rename would put a file in the place of a link, a pipe or a device, or of what a descriptor has open. */
 static char *locate_near(const char *to, const char *name, GError **error)
 {
     g_autofree char *typed = text_expand_home(to);
@@ -38,7 +38,9 @@ static char *locate_near(const char *to, const char *name, GError **error)
         g_autofree char *base = g_path_get_basename(path);
         return real ? g_build_filename(real, base, NULL) : g_canonicalize_filename(path, NULL);
     }
-    char *real = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? realpath(path, NULL) : NULL;
+    bool is_descriptor = (g_str_has_prefix(path, "/dev/") || g_str_has_prefix(path, "/proc/")) &&
+                         g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    char *real = !is_descriptor && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? realpath(path, NULL) : NULL;
     if (!real)
         error_set(error, ERROR_USAGE, "%s is not an ordinary file. Leave TO out, and redirect the output.", path);
     return real;
