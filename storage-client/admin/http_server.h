@@ -1,22 +1,25 @@
 /* Serves the admin operations of one cluster over HTTP. */
 #pragma once
 
-#include "admin/operations.h"
+#include "admin/service.h"
 
 typedef struct HttpServer HttpServer;
 
 typedef struct {
-    const Config *config;
-    const json_t *cluster; /* its settings */
+    ServiceOptions service;
     Address listen;
-    const char *token_file;
     const char *certificate_file, *key_file; /* PEM; both NULL for plain HTTP, which only loopback may use */
+    unsigned max_connections;
 } HttpServerOptions;
 
-/* The config and the settings must outlive the server. */
+/* What the options point to must outlive the server. */
 HttpServer *http_server_start(const HttpServerOptions *options, GError **error);
-/* Waits for the requests under way. */
+/* Waits for the operations under way, which an interrupt cuts short, but not for their replies to leave. */
 void http_server_stop(HttpServer *server);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpServer, http_server_stop)
 
 int http_server_port(const HttpServer *server);
+/* To be called every second or so. */
+void http_server_tend(HttpServer *server);
+/* Takes no more connections or requests, and says whether all that it took have been answered. */
+bool http_server_drain(HttpServer *server);

@@ -1,7 +1,10 @@
-/* The bearer token that guards `hbsh serve`. */
+/* The bearer tokens that guard `hbsh serve`. */
 #pragma once
 
 #include "base/error.h"
+
+/* What it answers to a request with no good token, and so how a client knows it. */
+#define TOKEN_CHALLENGE "Bearer realm=\"hbsh\""
 
 /* Reads a file that holds one token. */
 char *token_read(const char *path, GError **error);
