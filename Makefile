@@ -91,6 +91,8 @@ install: all
 	install -D -m 644 man/hbsh.conf.5 '$(DESTDIR)$(PREFIX)/share/man/man5/hbsh.conf.5'
 	install -D -m 644 shell/completion/hbsh.bash '$(DESTDIR)$(PREFIX)/share/bash-completion/completions/hbsh'
 	install -D -m 644 shell/completion/hbsh.zsh '$(DESTDIR)$(PREFIX)/share/zsh/site-functions/_hbsh'
+	sed 's|@PREFIX@|$(PREFIX)|' shell/systemd/hbsh-serve@.service.in >$(BUILD)/hbsh-serve@.service
+	install -D -m 644 $(BUILD)/hbsh-serve@.service '$(DESTDIR)$(PREFIX)/lib/systemd/system/hbsh-serve@.service'
 
 test:
 	@$(REQUIRE) build lab test

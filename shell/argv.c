@@ -8,7 +8,7 @@ const char argv_usage[] = "Usage: hbsh [OPTION...]                       a promp
                           "       hbsh [OPTION...] -e CODE [ARG...]      a script\n"
                           "       hbsh [OPTION...] COMMAND ARG... [--option VALUE]...\n"
                           "       hbsh [OPTION...] shell [-n] [-D KEY=VALUE]... [FILE [ARG...]]\n"
-                          "       hbsh [OPTION...] serve --token-file FILE [--listen HOST:PORT]\n"
+                          "       hbsh [OPTION...] serve --token-file FILE [--listen HOST:PORT] [--option VALUE]...\n"
                           "\n"
                           "  -C, --cluster CLUSTER  a name from hbsh.conf, a directory of site files, or a URL\n"
                           "      --config FILE      the hbsh.conf to read, or a directory of site files\n"
