@@ -30,6 +30,7 @@ struct HttpCall {
     char *server;
     gint64 silence_seconds;
     char problem[CURL_ERROR_SIZE];
+    TunnelHttp tunnelled;
 
     struct curl_slist *request_headers;
     Bytes unsent;
@@ -102,6 +103,7 @@ void http_call_free(HttpCall *call)
     curl_slist_free_all(call->request_headers);
     g_hash_table_unref(call->headers);
     g_string_free(call->body, TRUE);
+    g_clear_error(&call->tunnelled.problem);
     g_free(call->server);
     g_free(call);
 }
@@ -163,8 +165,11 @@ static bool set_headers(HttpCall *call, const HttpRequest *request, GError **err
 static bool set_route(HttpCall *call, const Address *address, GError **error)
 {
     Line *line = call->line;
-    if (call->http->reach->tunnel)
-        return fail(error, ERROR_USAGE, "%s cannot be reached through an SSH gateway.", call->server);
+    const Reach *reach = call->http->reach;
+    if (reach->tunnel) {
+        call->tunnelled = (TunnelHttp){reach->tunnel, *address, config_timeout(reach->settings)};
+        return tunnel_carry(&call->tunnelled, line->curl, error);
+    }
     if (!text_equal(line->host, address->host)) {
         g_free(line->host);
         line->host = g_strdup(address->host);
@@ -226,6 +231,9 @@ static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
 
 static bool explain(const HttpCall *call, const char *problem, GError **error)
 {
+    const GError *cause = call->tunnelled.problem;
+    if (cause && call->outcome == CURLE_COULDNT_CONNECT)
+        return fail(error, (ErrorKind)cause->code, "%s", cause->message);
     long sent = 0;
     curl_easy_getinfo(call->line->curl, CURLINFO_REQUEST_SIZE, &sent);
     if (call->outcome == CURLE_PEER_FAILED_VERIFICATION || call->outcome == CURLE_SSL_CACERT_BADFILE)

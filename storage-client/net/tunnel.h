@@ -1,4 +1,4 @@
-/* Connections through a cluster's SSH gateway. Threads may share a tunnel. */
+/* Connections through an SSH gateway, which logs in on first use and again after a loss. Threads may share a tunnel. */
 #pragma once
 
 #include "base/config.h"
@@ -6,9 +6,23 @@
 
 typedef struct Tunnel Tunnel;
 
-/* For a cluster whose settings have `ssh`. Connects on first use. The arguments must outlive it. */
-Tunnel *tunnel_new(const Config *config, const json_t *settings, GError **error);
-void tunnel_free(Tunnel *tunnel);
+/* Takes a route as ssh_target_find does. The configuration owns the tunnel, so that all who need it share its logins.
+ */
+Tunnel *tunnel_find(const Config *config, const char *route);
 
 /* As socket_dial. The gateway resolves the host's name. */
 Socket *tunnel_dial(Tunnel *tunnel, const char *role, const Address *address, int timeout_seconds, GError **error);
+
+typedef struct {
+    Tunnel *tunnel;
+    Address address;
+    int timeout_seconds;
+    GError *problem; /* why the transfer got no connection, if it got none; the owner frees it */
+} TunnelHttp;
+
+/* Logs in, and sends a libcurl handle's next transfer through the tunnel, and through no proxy. The struct must stay
+ * where it is until that has ended. */
+bool tunnel_carry(TunnelHttp *http, void *curl, GError **error);
+
+Tunnel *tunnel_new(const Config *config, const json_t *settings, GError **error);
+void tunnel_free(Tunnel *tunnel);

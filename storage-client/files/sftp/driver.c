@@ -1,7 +1,6 @@
 /* The SFTP driver's calls on names and attributes. */
+#include "base/text.h"
 #include "files/sftp/sftp.h"
-
-#include <string.h>
 
 static FileInfo info_of(const LIBSSH2_SFTP_ATTRIBUTES *attributes)
 {
@@ -19,7 +18,7 @@ static FileInfo info_of(const LIBSSH2_SFTP_ATTRIBUTES *attributes)
 static bool stat_on(SftpLink *link, const char *path, FileInfo *info, GError **error)
 {
     LIBSSH2_SFTP_ATTRIBUTES attributes = {0};
-    if (libssh2_sftp_stat(link->sftp, path, &attributes) != 0)
+    if (ssh_call(link->ssh, libssh2_sftp_stat(link->sftp, path, &attributes)) != 0)
         return sftp_fail(link, "look at", path, error);
     *info = info_of(&attributes);
     return true;
@@ -32,7 +31,7 @@ static bool fail_or_exists(SftpLink *link, const char *verb, const char *path, G
     g_autoptr(GError) ignored = NULL;
     sftp_fail(link, verb, path, error);
     if (error_is(*error, ERROR_FAILED) && stat_on(link, path, &info, &ignored))
-        error_set(error, ERROR_EXISTS, "%s already exists on %s.", path, link->store->target.address.host);
+        error_set(error, ERROR_EXISTS, "%s already exists on %s.", path, link->store->host);
     return false;
 }
 
@@ -47,24 +46,25 @@ static bool sftp_list(FileStore *store, const char *path, GPtrArray *entries, GE
     g_autoptr(SftpLink) link = sftp_link_take(store, error);
     if (!link)
         return false;
-    LIBSSH2_SFTP_HANDLE *directory = libssh2_sftp_opendir(link->sftp, path);
+    LIBSSH2_SFTP_HANDLE *directory = ssh_open(link->ssh, libssh2_sftp_opendir(link->sftp, path));
     if (!directory)
         return sftp_fail(link, "list", path, error);
     char name[1024];
     LIBSSH2_SFTP_ATTRIBUTES attributes = {0};
     int length;
-    while ((length = libssh2_sftp_readdir(directory, name, sizeof name, &attributes)) > 0) {
+    while ((length = ssh_call(link->ssh, libssh2_sftp_readdir(directory, name, sizeof name, &attributes))) > 0) {
         FileInfo info = info_of(&attributes);
         file_entry_add(entries, (Bytes){(size_t)length, (uint8_t *)name}, &info);
     }
     bool whole = length == 0 || sftp_fail(link, "list", path, error);
-    link->broken |= libssh2_sftp_closedir(directory) != 0;
+    link->broken |= ssh_call(link->ssh, libssh2_sftp_closedir(directory)) != 0;
     return whole;
 }
 
 static bool set_on(SftpLink *link, const char *path, LIBSSH2_SFTP_ATTRIBUTES *attributes, GError **error)
 {
-    return libssh2_sftp_setstat(link->sftp, path, attributes) == 0 || sftp_fail(link, "change", path, error);
+    return ssh_call(link->ssh, libssh2_sftp_setstat(link->sftp, path, attributes)) == 0 ||
+           sftp_fail(link, "change", path, error);
 }
 
 static bool sftp_make_directory(FileStore *store, const char *path, unsigned mode, GError **error)
@@ -72,7 +72,7 @@ static bool sftp_make_directory(FileStore *store, const char *path, unsigned mod
     g_autoptr(SftpLink) link = sftp_link_take(store, error);
     if (!link)
         return false;
-    if (libssh2_sftp_mkdir(link->sftp, path, mode) != 0)
+    if (ssh_call(link->ssh, libssh2_sftp_mkdir(link->sftp, path, mode)) != 0)
         return fail_or_exists(link, "make the directory", path, error) || error_forgive(error, ERROR_EXISTS);
     LIBSSH2_SFTP_ATTRIBUTES attributes = {.flags = LIBSSH2_SFTP_ATTR_PERMISSIONS, .permissions = mode};
     return !(mode & SFTP_UMASK) || set_on(link, path, &attributes, error);
@@ -114,13 +114,15 @@ static bool sftp_remove(FileStore *store, const char *path, bool is_directory, G
     g_autoptr(SftpLink) link = sftp_link_take(store, error);
     if (!link)
         return false;
-    int status = is_directory ? libssh2_sftp_rmdir(link->sftp, path) : libssh2_sftp_unlink(link->sftp, path);
+    int status = is_directory ? ssh_call(link->ssh, libssh2_sftp_rmdir(link->sftp, path))
+                              : ssh_call(link->ssh, libssh2_sftp_unlink(link->sftp, path));
     return status == 0 || sftp_fail(link, "remove", path, error);
 }
 
 static bool rename_on(SftpLink *link, const char *from, const char *to, GError **error)
 {
-    return libssh2_sftp_rename(link->sftp, from, to) == 0 || fail_or_exists(link, "rename a file to", to, error);
+    return ssh_call(link->ssh, libssh2_sftp_rename(link->sftp, from, to)) == 0 ||
+           fail_or_exists(link, "rename a file to", to, error);
 }
 
 /* SFTP cannot rename over a file, so for a moment only the new one exists, under its old name. */
@@ -133,7 +135,7 @@ static bool sftp_rename(FileStore *store, const char *from, const char *to, File
         return true;
     if (mode != FILE_REPLACE || !error_forgive(error, ERROR_EXISTS))
         return false;
-    if (libssh2_sftp_unlink(link->sftp, to) != 0)
+    if (ssh_call(link->ssh, libssh2_sftp_unlink(link->sftp, to)) != 0)
         return sftp_fail(link, "replace", to, error);
     return rename_on(link, from, to, error);
 }
@@ -148,8 +150,29 @@ static void sftp_close(FileStore *store)
 {
     SftpStore *self = (SftpStore *)store;
     g_async_queue_unref(self->idle);
-    g_free(self->user);
+    g_free(self->host);
+    g_free(self->route);
     g_free(self);
+}
+
+/* Only the host of a cluster's own root is behind its gateway. */
+static char *route_to(const FileServer *server)
+{
+    const char *host = server->address.host;
+    const char *gateway = json_text(server->reach->settings, "ssh");
+    const char *root = json_text(server->reach->settings, "root");
+    g_autofree char *root_host = NULL;
+    GString *route = g_string_new(NULL);
+    if (gateway && root && g_str_has_prefix(root, "sftp:") &&
+        g_uri_split_network(root, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, &root_host, NULL, NULL) &&
+        text_equal(root_host, host))
+        g_string_append_printf(route, "%s,", gateway);
+    if (server->user)
+        g_string_append_printf(route, "%s@", server->user);
+    g_string_append_printf(route, strchr(host, ':') ? "[%s]" : "%s", host);
+    if (server->address.port > 0)
+        g_string_append_printf(route, ":%d", server->address.port);
+    return g_string_free(route, FALSE);
 }
 
 FileStore *sftp_store_new(const FileServer *server)
@@ -173,19 +196,12 @@ FileStore *sftp_store_new(const FileServer *server)
         .close_writer = sftp_close_writer,
     };
     const json_t *settings = config_section(server->options->config, "ssh", server->address.host);
-    int timeout = (int)json_int_or(settings, "timeout", DEFAULT_TIMEOUT_SECONDS);
     SftpStore *self = g_new(SftpStore, 1);
     *self = (SftpStore){
-        .base = {.driver = &driver, .timeout_seconds = timeout},
-        .user = g_strdup(server->user ? server->user : g_get_user_name()),
+        .base = {.driver = &driver, .timeout_seconds = config_timeout(settings)},
+        .host = g_strdup(server->address.host),
+        .route = route_to(server),
         .idle = g_async_queue_new_full(sftp_link_close),
-    };
-    self->target = (SshTarget){
-        .address = server->address,
-        .user = self->user,
-        .identity_file = json_text(settings, "identity_file"),
-        .known_hosts = json_text(settings, "known_hosts"),
-        .timeout_seconds = timeout,
     };
     return &self->base;
 }

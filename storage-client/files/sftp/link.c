@@ -6,11 +6,9 @@
 void sftp_link_close(void *link)
 {
     SftpLink *self = link;
-    if (self->sftp) {
-        /* This frees the client's state; there is no need to wait for the server's goodbye. */
-        libssh2_session_set_timeout(self->ssh->session, 1);
+    ssh_hang_up(self->ssh);
+    if (self->sftp)
         libssh2_sftp_shutdown(self->sftp);
-    }
     ssh_close(self->ssh);
     g_free(self);
 }
@@ -23,11 +21,11 @@ SftpLink *sftp_link_take(FileStore *store, GError **error)
             return idle;
         sftp_link_close(idle);
     }
-    Ssh *ssh = ssh_connect(&self->target, error);
+    Ssh *ssh = ssh_connect(store->reach->config, "the SSH server", self->route, error);
     if (!ssh)
         return NULL;
     SftpLink *link = g_new(SftpLink, 1);
-    *link = (SftpLink){.store = self, .ssh = ssh, .sftp = libssh2_sftp_init(ssh->session)};
+    *link = (SftpLink){.store = self, .ssh = ssh, .sftp = ssh_open(ssh, libssh2_sftp_init(ssh->session))};
     if (link->sftp)
         return link;
     ssh_fail(ssh, error);
@@ -66,14 +64,13 @@ bool sftp_fail(SftpLink *link, const char *verb, const char *path, GError **erro
     size_t i = 0;
     while (statuses[i].status && statuses[i].status != libssh2_sftp_last_error(link->sftp))
         i++;
-    return fail(error, statuses[i].kind, "Cannot %s %s on %s: %s.", verb, path, link->store->target.address.host,
-                statuses[i].text);
+    return fail(error, statuses[i].kind, "Cannot %s %s on %s: %s.", verb, path, link->store->host, statuses[i].text);
 }
 
 bool sftp_link_free_space(SftpLink *link, const char *path, guint64 *bytes, GError **error)
 {
     LIBSSH2_SFTP_STATVFS status;
-    if (libssh2_sftp_statvfs(link->sftp, path, strlen(path), &status) == 0) {
+    if (ssh_call(link->ssh, libssh2_sftp_statvfs(link->sftp, path, strlen(path), &status)) == 0) {
         *bytes = status.f_bavail * status.f_frsize;
         return true;
     }

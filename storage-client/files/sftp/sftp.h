@@ -11,8 +11,7 @@
 
 typedef struct {
     FileStore base;
-    SshTarget target;
-    char *user;
+    char *host, *route;
     GAsyncQueue *idle; /* of SftpLink */
 } SftpStore;
 

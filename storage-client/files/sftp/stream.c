@@ -17,7 +17,7 @@ typedef struct {
 
 static void close_file(SftpFile *file)
 {
-    if (file->handle && libssh2_sftp_close_handle(file->handle) != 0)
+    if (file->handle && ssh_call(file->link->ssh, libssh2_sftp_close_handle(file->handle)) != 0)
         file->link->broken = true;
     sftp_link_release(file->link);
     g_byte_array_unref(file->pending);
@@ -34,7 +34,7 @@ static SftpFile *open_file(FileStore *store, const char *path, unsigned long fla
         return NULL;
     g_autoptr(SftpFile) file = g_new(SftpFile, 1);
     *file = (SftpFile){.reader = {store->driver}, .link = link, .path = g_strdup(path), .pending = g_byte_array_new()};
-    file->handle = libssh2_sftp_open(link->sftp, path, flags, mode);
+    file->handle = ssh_open(file->link->ssh, libssh2_sftp_open(link->sftp, path, flags, mode));
     return file->handle || sftp_fail(link, "open", path, error) ? g_steal_pointer(&file) : NULL;
 }
 
@@ -51,7 +51,7 @@ bool sftp_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error
 {
     SftpFile *file = (SftpFile *)reader;
     g_byte_array_set_size(chunk->data, (guint)size);
-    ssize_t got = libssh2_sftp_read(file->handle, (char *)chunk->data->data, size);
+    ssize_t got = ssh_call(file->link->ssh, libssh2_sftp_read(file->handle, (char *)chunk->data->data, size));
     if (got < 0)
         return sftp_fail(file->link, "read", file->path, error);
     g_byte_array_set_size(chunk->data, (guint)got);
@@ -68,7 +68,7 @@ FileWriter *sftp_create(FileStore *store, const char *path, unsigned mode, GErro
     g_autoptr(SftpFile) file =
         open_file(store, path, LIBSSH2_FXF_WRITE | LIBSSH2_FXF_CREAT | LIBSSH2_FXF_TRUNC, mode, error);
     LIBSSH2_SFTP_ATTRIBUTES attributes = {.flags = LIBSSH2_SFTP_ATTR_PERMISSIONS, .permissions = mode};
-    if (file && mode & SFTP_UMASK && libssh2_sftp_fsetstat(file->handle, &attributes) != 0) {
+    if (file && mode & SFTP_UMASK && ssh_call(file->link->ssh, libssh2_sftp_fsetstat(file->handle, &attributes)) != 0) {
         sftp_fail(file->link, "change the mode of", path, error);
         return NULL;
     }
@@ -81,7 +81,7 @@ FileWriter *sftp_append(FileStore *store, const char *path, GError **error)
     LIBSSH2_SFTP_ATTRIBUTES attributes;
     if (!file)
         return NULL;
-    if (libssh2_sftp_fstat(file->handle, &attributes) != 0) {
+    if (ssh_call(file->link->ssh, libssh2_sftp_fstat(file->handle, &attributes)) != 0) {
         sftp_fail(file->link, "look at", path, error);
         return NULL;
     }
@@ -97,8 +97,7 @@ static bool explain_failed_write(SftpFile *file, GError **error)
     sftp_fail(file->link, "write", file->path, error);
     if (error_is(*error, ERROR_FAILED) && sftp_link_free_space(file->link, file->path, &space, &ignored) &&
         space < NEARLY_FULL)
-        error_set(error, ERROR_NO_SPACE, "Cannot write %s on %s: no space left.", file->path,
-                  file->link->store->target.address.host);
+        error_set(error, ERROR_NO_SPACE, "Cannot write %s on %s: no space left.", file->path, file->link->store->host);
     return false;
 }
 
@@ -108,7 +107,8 @@ static bool drain_to(SftpFile *file, size_t window, GError **error)
     GByteArray *pending = file->pending;
     while (pending->len - file->confirmed > window) {
         ssize_t done =
-            libssh2_sftp_write(file->handle, (char *)pending->data + file->confirmed, pending->len - file->confirmed);
+            ssh_call(file->link->ssh, libssh2_sftp_write(file->handle, (char *)pending->data + file->confirmed,
+                                                         pending->len - file->confirmed));
         if (done < 0)
             return explain_failed_write(file, error);
         file->confirmed += (size_t)done;
@@ -132,10 +132,11 @@ bool sftp_finish(FileWriter *writer, GError **error)
     SftpFile *file = (SftpFile *)writer;
     if (!drain_to(file, 0, error))
         return false;
-    if (file->pending->len > 0 && libssh2_sftp_fsync(file->handle) != 0 &&
+    if (file->pending->len > 0 && ssh_call(file->link->ssh, libssh2_sftp_fsync(file->handle)) != 0 &&
         libssh2_sftp_last_error(file->link->sftp) != LIBSSH2_FX_OP_UNSUPPORTED)
         return explain_failed_write(file, error);
-    return libssh2_sftp_close_handle(g_steal_pointer(&file->handle)) == 0 || explain_failed_write(file, error);
+    LIBSSH2_SFTP_HANDLE *handle = g_steal_pointer(&file->handle);
+    return ssh_call(file->link->ssh, libssh2_sftp_close_handle(handle)) == 0 || explain_failed_write(file, error);
 }
 
 void sftp_close_writer(FileWriter *writer)
