@@ -118,8 +118,10 @@ static Cluster *find_cluster(Session *session, const char *key)
     Cluster *cluster = g_hash_table_lookup(session->clusters, key);
     if (!cluster) {
         const json_t *own = cluster_settings(session_cluster(session));
-        json_auto_t *settings = json_pack("{ss ss ss si}", "name", key, "cluster_key", key, "user",
-                                          config_hadoop_user(own), "timeout", config_timeout(own));
+        json_auto_t *settings =
+            json_pack("{ss ss ss si ss* ss* ss*}", "name", key, "cluster_key", key, "user", config_hadoop_user(own),
+                      "timeout", config_timeout(own), "principal", json_text(own, "principal"), "keytab",
+                      json_text(own, "keytab"), "krb5_conf", json_text(own, "krb5_conf"));
         cluster = cluster_new(session->config, settings);
         cluster_set_plan(cluster, session->plan);
         g_hash_table_insert(session->clusters, g_strdup(key), cluster);

@@ -155,3 +155,10 @@ char *site_get(const Site *site, const char *key, const char *fallback)
         continue;
     return g_string_free(text, FALSE);
 }
+
+bool site_flag(const Site *site, const char *key)
+{
+    g_autofree char *text = site_get(site, key, "false");
+    bool value;
+    return text_to_bool(text, &value) && value;
+}

@@ -14,3 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Site, site_free)
 void site_set(Site *site, const char *key, const char *value);
 /* The trimmed value with its ${variables} expanded, or the fallback if it is absent or empty. The caller frees it. */
 char *site_get(const Site *site, const char *key, const char *fallback);
+/* Whether the setting is there, and true. */
+bool site_flag(const Site *site, const char *key);

@@ -1,12 +1,15 @@
 #include "net/login.h"
 
+#include "net/reach.h"
+
 struct Login {
     const char *user;
 };
 
-Login *login_new(const json_t *settings, const Site *site, GError **error)
+Login *login_new(const Reach *reach, GError **error)
 {
-    g_autofree char *authentication = site_get(site, "hbase.security.authentication", "simple");
+    const json_t *settings = reach->settings;
+    g_autofree char *authentication = site_get(reach->site, "hbase.security.authentication", "simple");
     if (g_ascii_strcasecmp(authentication, "simple") != 0 || json_text(settings, "principal") ||
         json_text(settings, "keytab"))
         return fail_null(error, ERROR_USAGE, "The cluster uses kerberos, which this release does not support.");

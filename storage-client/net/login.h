@@ -5,9 +5,10 @@
 #include "base/site.h"
 
 typedef struct Login Login;
+typedef struct Reach Reach;
 
-/* Asks nothing of any server yet. The settings may be NULL, and the arguments must outlive it. */
-Login *login_new(const json_t *settings, const Site *site, GError **error);
+/* Asks nothing of any server yet. The reach must outlive it. */
+Login *login_new(const Reach *reach, GError **error);
 void login_free(Login *login);
 
 /* The name to give under simple authentication. */

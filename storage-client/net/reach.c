@@ -4,7 +4,7 @@ Reach *reach_new(const Config *config, const json_t *settings, GError **error)
 {
     g_autoptr(Reach) reach = g_new(Reach, 1);
     *reach = (Reach){config, settings, site_load(json_text(settings, "conf"), error)};
-    if (!reach->site || !(reach->login = login_new(settings, reach->site, error)))
+    if (!reach->site || !(reach->login = login_new(reach, error)))
         return NULL;
     if (!(reach->hosts = host_map_parse(json_text(settings, "hosts"), error)))
         return NULL;
@@ -15,9 +15,10 @@ Reach *reach_new(const Config *config, const json_t *settings, GError **error)
 
 void reach_free(Reach *reach)
 {
+    /* A login may be asking its KDC through the tunnel. */
+    g_clear_pointer(&reach->login, login_free);
     g_clear_pointer(&reach->tunnel, tunnel_free);
     g_clear_pointer(&reach->hosts, g_hash_table_unref);
-    g_clear_pointer(&reach->login, login_free);
     g_clear_pointer(&reach->site, site_free);
     g_free(reach);
 }

@@ -7,14 +7,14 @@
 #include "net/login.h"
 #include "net/tunnel.h"
 
-typedef struct {
+struct Reach {
     const Config *config;
     const json_t *settings; /* the cluster's, or NULL for a server that belongs to none */
     Site *site;
     Tunnel *tunnel; /* NULL where the servers are dialled directly */
     Login *login;
     HostMap *hosts;
-} Reach;
+};
 
 /* Reads the site files, and connects to nothing. The arguments must outlive it. */
 Reach *reach_new(const Config *config, const json_t *settings, GError **error);
