@@ -3,6 +3,9 @@
 #include "hbase/splits.h"
 #include "tabular/keys/key.h"
 
+/* It sorts below letters, digits and most punctuation, so that a value comes before those that it begins. */
+#define DEFAULT_SEPARATOR "#"
+
 enum { MAX_PAD = 1024, MAX_SEPARATOR = 16, MD5_DIGITS = 32, LONG_DIGITS = 19 };
 
 static const char *const field_words[] = {"NAME", "PAD", "REVERSE", "REVERSE_TIME", "TYPE", NULL};
@@ -125,7 +128,7 @@ static bool read_separator(const json_t *typed, KeyDesign *key, GError **error)
 {
     if (typed && !json_is_string(typed))
         return fail(error, ERROR_USAGE, "SEPARATOR takes a string.");
-    g_autoptr(GString) bytes = bytes_unescape(typed ? json_contents(typed) : bytes_of_string("|"), error);
+    g_autoptr(GString) bytes = bytes_unescape(typed ? json_contents(typed) : bytes_of_string(DEFAULT_SEPARATOR), error);
     if (!bytes || bytes->len > MAX_SEPARATOR)
         return bytes && fail(error, ERROR_USAGE, "SEPARATOR has at most %d bytes.", MAX_SEPARATOR);
     g_string_append_len(key->separator, bytes->str, (gssize)bytes->len);
@@ -200,52 +203,6 @@ KeyDesign *key_parse(const json_t *typed, GError **error)
         return g_steal_pointer(&key);
     g_prefix_error(error, "KEY: ");
     return NULL;
-}
-
-static bool reject_column(const char *name, const char *const *names, size_t count, GError **error)
-{
-    enum { LONGEST_LIST = 200 };
-    Suggestion suggestion = {.word = name};
-    g_autoptr(GString) all = g_string_new(NULL);
-    for (size_t i = 0; i < count; i++) {
-        if (!names[i])
-            continue;
-        suggestion_consider(&suggestion, names[i]);
-        if (all->len < LONGEST_LIST)
-            g_string_append_printf(all, "%s'%.100s'", all->len ? ", " : "", names[i]);
-    }
-    error_set(error, ERROR_USAGE, "KEY: there is no column '%.100s' among %s%s.", name,
-              all->len ? all->str : "those, which have no names", all->len < LONGEST_LIST ? "" : " and so on");
-    suggestion_offer(&suggestion, error);
-    return false;
-}
-
-static bool bind_field(KeyField *field, const char *const *names, size_t count, GError **error)
-{
-    size_t matches = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (text_equal(names[i], field->name)) {
-            field->column = i;
-            matches++;
-        }
-    }
-    if (matches > 0)
-        return matches == 1 || fail(error, ERROR_USAGE, "KEY: %zu columns are called '%.100s'. Give the number of one.",
-                                    matches, field->name);
-    guint64 number = 0;
-    if (count == 0 || !g_ascii_string_to_unsigned(field->name, 10, 1, count, &number, NULL))
-        return reject_column(field->name, names, count, error);
-    field->column = number - 1;
-    return true;
-}
-
-bool key_bind(KeyDesign *key, const char *const *names, size_t count, GError **error)
-{
-    for (size_t i = 0; i < key->count; i++) {
-        if (!bind_field(&key->fields[i], names, count, error))
-            return false;
-    }
-    return true;
 }
 
 bool key_uses_column(const KeyDesign *key, size_t column)

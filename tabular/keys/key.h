@@ -13,7 +13,7 @@ typedef enum { KEY_MD5, KEY_JAVA, KEY_JAVA_ABS } KeyHash;
 
 typedef struct {
     char *name;
-    size_t column; /* until key_bind, the field's own index */
+    size_t column; /* among a record's values. It is the field's own index until the caller sets it. */
     KeyType type;
     size_t width; /* in the key, or 0 if that varies */
     bool reverse, reverse_time;
@@ -36,9 +36,6 @@ KeyDesign *key_parse(const json_t *typed, GError **error);
 void key_free(KeyDesign *key);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KeyDesign, key_free)
 
-/* Finds each field among the names of a record's columns, of which any may be NULL. A number that is no column's name
- * counts the columns from 1. */
-bool key_bind(KeyDesign *key, const char *const *names, size_t count, GError **error);
 bool key_uses_column(const KeyDesign *key, size_t column);
 
 /* key.c */

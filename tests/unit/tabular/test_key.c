@@ -24,9 +24,9 @@ Test(key, each_part_of_a_description_has_its_effect)
 {
     static const char *const cases[][3] = {
         {"['id']", "007", "007"},
-        {"['a', 'b']", "x,", "x|"},
-        {"['a', 'b']", "x,y|z", "x|y|z"},
-        {"['a', {'name': 'b', 'pad': 3}]", "x|y,7", "x|y|007"},
+        {"['a', 'b']", "x,", "x#"},
+        {"['a', 'b']", "x,y#z", "x#y#z"},
+        {"['a', {'name': 'b', 'pad': 3}]", "x#y,7", "x#y#007"},
         {"{'FIELDS': ['a', 'b'], 'SEPARATOR': '\\\\x00'}", "x,y", "x\\x00y"},
         {"{'NAME': 'a', 'PAD': '4', 'REVERSE': true}", "12", "2100"},
         {"{'NAME': 'a', 'REVERSE': true}", "a\xC3\xA9z", "z\\xC3\\xA9a"},
@@ -34,9 +34,9 @@ Test(key, each_part_of_a_description_has_its_effect)
         {"{'NAME': 'a', 'REVERSE_TIME': true}", "1970-01-01 01:00:00.0079+01", "9223372036854775800"},
         {"{'NAME': 'a', 'REVERSE_TIME': true}", "9223372036854775806", "0000000000000000001"},
         {"{'NAME': 'a', 'TYPE': 'int'}", "-2", "\\xFF\\xFF\\xFF\\xFE"},
-        {"{'FIELDS': 'a', 'HASH_PREFIX': 4}", "abc", "9001|abc"},
-        {"{'FIELDS': 'a', 'SALT_BUCKETS': 1000, 'HASH': 'java'}", "abc", "354|abc"},
-        {"{'FIELDS': ['a', 'b'], 'SALT_BUCKETS': 10, 'HASH': 'java', 'HASH_FIELDS': 'b'}", "x,abc", "4|x|abc"},
+        {"{'FIELDS': 'a', 'HASH_PREFIX': 4}", "abc", "9001#abc"},
+        {"{'FIELDS': 'a', 'SALT_BUCKETS': 1000, 'HASH': 'java'}", "abc", "354#abc"},
+        {"{'FIELDS': ['a', 'b'], 'SALT_BUCKETS': 10, 'HASH': 'java', 'HASH_FIELDS': 'b'}", "x,abc", "4#x#abc"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
@@ -53,7 +53,7 @@ Test(key, a_value_that_does_not_fit_is_refused)
         {"{'NAME': 'a', 'PAD': 4}", "-5", "negative"},
         {"{'NAME': 'a', 'PAD': 4}", "", "is empty"},
         {"{'FIELDS': ['a', 'b'], 'SALT_BUCKETS': 4}", ",", "is empty"},
-        {"['a', 'b']", "x|y,z", "holds the SEPARATOR"},
+        {"['a', 'b']", "x#y,z", "holds the SEPARATOR"},
         {"{'FIELDS': ['a', 'b'], 'SEPARATOR': '--'}", "x-,z", "holds the SEPARATOR"},
         {"{'NAME': 'a', 'TYPE': 'int'}", "2147483648", "does not fit"},
         {"{'NAME': 'a', 'TYPE': 'long'}", "9223372036854775808", "fits a long"},
@@ -89,18 +89,6 @@ Test(key, a_mistake_in_a_description_is_named)
         cr_assert_null(parse(cases[i][0], &error), "%s", cases[i][0]);
         assert_error(&error, ERROR_USAGE, cases[i][1]);
     }
-}
-
-Test(key, fields_are_found_by_name_or_by_number)
-{
-    GError *error = NULL;
-    g_autoptr(KeyDesign) key = parse("['user', 1]", &error);
-    cr_assert(key_bind(key, (const char *[]){NULL, "note", "user"}, 3, &error));
-    cr_assert(key->fields[0].column == 2 && key_uses_column(key, 0) && !key_uses_column(key, 1));
-    cr_assert_not(key_bind(key, (const char *[]){"User"}, 1, &error));
-    assert_error(&error, ERROR_USAGE, "no column 'user' among 'User'");
-    cr_assert_not(key_bind(key, (const char *[]){"user", "user"}, 2, &error));
-    assert_error(&error, ERROR_USAGE, "2 columns");
 }
 
 Test(key, different_records_never_share_a_key)
