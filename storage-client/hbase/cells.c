@@ -6,25 +6,52 @@ static size_t get_short(WireReader *reader, size_t size)
     return bytes.len == 0 ? 0 : bytes.data[size - 1] + (size == 2 ? bytes.data[0] * 256U : 0);
 }
 
+bool cells_parse_key(Bytes key, Pb__Cell *cell)
+{
+    WireReader reader = {.rest = key};
+    cell->row = wire_get_bytes(&reader, get_short(&reader, KEY_ROW_LENGTH));
+    cell->family = wire_get_bytes(&reader, get_short(&reader, 1));
+    cell->qualifier = wire_get_bytes(&reader, MAX(reader.rest.len, KEY_TIME_AND_TYPE) - KEY_TIME_AND_TYPE);
+    cell->timestamp = wire_get_u64(&reader);
+    cell->cell_type = (Pb__CellType)get_short(&reader, 1);
+    return !reader.failed;
+}
+
+void cells_make_key(GByteArray *key, const Pb__Cell *cell)
+{
+    size_t size = KEY_ROW_LENGTH + cell->row.len + 1 + cell->family.len + cell->qualifier.len + KEY_TIME_AND_TYPE;
+    guint8 *at = g_byte_array_set_size(key, (guint)size)->data;
+    *at++ = (guint8)(cell->row.len >> 8);
+    *at++ = (guint8)cell->row.len;
+    at = cells_copy(at, cell->row);
+    *at++ = (guint8)cell->family.len;
+    at = cells_copy(cells_copy(at, cell->family), cell->qualifier);
+    at = mempcpy(at, &(guint64){GUINT64_TO_BE(cell->timestamp)}, sizeof(guint64));
+    *at = (guint8)cell->cell_type;
+}
+
+int cells_compare(const Pb__Cell *a, const Pb__Cell *b)
+{
+    int order = bytes_compare(a->row, b->row);
+    order = order ? order : bytes_compare(a->qualifier, b->qualifier);
+    if (order == 0 && a->timestamp != b->timestamp)
+        return (gint64)a->timestamp > (gint64)b->timestamp ? -1 : 1;
+    return order ? order : (int)b->cell_type - (int)a->cell_type;
+}
+
 bool cells_read(WireReader *block, Pb__Cell *cell)
 {
-    enum { TIME_AND_TYPE = 9 };
     if (block->rest.len == 0)
         return false;
     WireReader whole = {.rest = wire_get_bytes(block, wire_get_u32(block))};
     size_t key_length = wire_get_u32(&whole);
     size_t value_length = wire_get_u32(&whole);
-    WireReader key = {.rest = wire_get_bytes(&whole, key_length)};
     *cell = (Pb__Cell)PB__CELL__INIT;
     cell->has_row = cell->has_family = cell->has_qualifier = cell->has_value = true;
     cell->has_timestamp = cell->has_cell_type = true;
+    block->failed |= !cells_parse_key(wire_get_bytes(&whole, key_length), cell);
     cell->value = wire_get_bytes(&whole, value_length);
-    cell->row = wire_get_bytes(&key, get_short(&key, 2));
-    cell->family = wire_get_bytes(&key, get_short(&key, 1));
-    cell->qualifier = wire_get_bytes(&key, MAX(key.rest.len, TIME_AND_TYPE) - TIME_AND_TYPE);
-    cell->timestamp = wire_get_u64(&key);
-    cell->cell_type = (Pb__CellType)get_short(&key, 1);
-    block->failed |= whole.failed || key.failed;
+    block->failed |= whole.failed;
     return !block->failed;
 }
 

@@ -22,3 +22,10 @@ const char *codec_name(Codec codec);
 bool codec_is_supported(Codec codec);
 /* Returns NULL unless the bytes expand to exactly this size. */
 GByteArray *codec_expand(Codec codec, Bytes packed, guint32 size);
+
+typedef struct {
+    Codec codec;      /* a supported one */
+    bool frames_zstd; /* HBase's own ZSTD codec needs Hadoop's frames around the stream, and Hadoop's refuses them */
+} Packing;
+
+void codec_pack(Packing packing, Bytes plain, GByteArray *out);
