@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, exports, memory, reads, restores, sftp, start
+from bench import compaction, dumps, exports, memory, reads, restores, sftp, start
 from bench.measure import WORK
 from harness import lab
 
@@ -12,6 +12,7 @@ CASES = {
     "sftp": sftp.run,
     "small": exports.small,
     "reads": reads.run_all,
+    "dump": dumps.run,
     "restore": restores.run_all,
     "compaction": compaction.run_all,
     "memory": memory.run,
