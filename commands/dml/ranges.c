@@ -106,18 +106,29 @@ static GString *next_block(Pool *pool, GError **error)
     return NULL;
 }
 
-static void take_all(Pool *pool, GError **error)
+static bool take_lines(const RangeRun *run, GString *block, GError **error)
 {
+    for (char *line = block->str, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        if (!run->take(run->context, line, error))
+            return false;
+    }
+    return true;
+}
+
+static void take_all(Pool *pool, Console *console, GError **error)
+{
+    const RangeRun *run = pool->run;
     while (interrupt_check(error)) {
         g_autoptr(GString) block = next_block(pool, error);
-        if (!block)
-            return;
-        for (char *line = block->str, *end; (end = strchr(line, '\n')); line = end + 1) {
-            *end = '\0';
-            if (!pool->run->take(pool->run->context, line, error))
-                return;
-        }
+        if (run->label)
+            console->progress(console, &(Progress){run->label, .files_done = pool->head, pool->count, "regions"});
+        if (!block ||
+            !(run->take ? take_lines(run, block, error) : run->take_block(run->context, bytes_of_buffer(block), error)))
+            break;
     }
+    if (run->label)
+        console->progress(console, NULL);
 }
 
 static json_t *list_edges(const RangeRun *run, GError **error)
@@ -151,7 +162,7 @@ bool ranges_run(const Session *session, const RangeRun *run, GError **error)
     while (threads->len < MIN(run->workers, count))
         g_ptr_array_add(threads, parallel_spawn(run_worker, &pool));
 
-    take_all(&pool, error);
+    take_all(&pool, session->console, error);
 
     g_mutex_lock(&pool.lock);
     g_atomic_int_set(&pool.stop, 1);

@@ -22,10 +22,13 @@ typedef struct {
     bool (*work)(void *context, Cluster *const *clusters, const json_t *input, Range *range, GError **error);
     /* Runs on the caller's thread for each line, less its end. To stop early, it returns false and sets no error. */
     bool (*take)(void *context, const char *line, GError **error);
+    /* In place of `take`, for any bytes: what `work` handed on in one piece is never cut. */
+    bool (*take_block)(void *context, Bytes block, GError **error);
     void *context;
+    const char *label; /* if set, progress is shown */
 } RangeRun;
 
 bool ranges_run(const Session *session, const RangeRun *run, GError **error);
 
-/* For `work`: hands on whole lines. It may wait for earlier ranges. */
+/* For `work`: hands on whole lines, or any bytes for `take_block`. It may wait for earlier ranges. */
 void range_add_lines(Range *range, Bytes lines);

@@ -27,7 +27,7 @@ static void add_metric(const Walk *walk, const char *name, gint64 amount)
 static void measure_call(const Walk *walk, const ScanReply *whole, gint64 started, const GError *error)
 {
     const Pb__ScanResponse *reply = whole->message;
-    bool remote = !address_is_loopback(walk->scanner.server.host);
+    bool remote = walk->scanner.hbase->reach->tunnel || !address_is_loopback(walk->scanner.server.host);
     gint64 size = reply ? whole->frame->len : 0;
     add_metric(walk, "RPC_CALLS", 1);
     add_metric(walk, "REMOTE_RPC_CALLS", remote);

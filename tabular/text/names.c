@@ -36,7 +36,7 @@ bool names_find(const Names *names, Bytes name, size_t *number)
 
 size_t names_add(Names *names, Bytes name)
 {
-    size_t number = names->list->len;
+    size_t number = names_count(names);
     if (names_find(names, name, &number))
         return number;
     Bytes *copy = g_malloc0(sizeof *copy + name.len + 1);

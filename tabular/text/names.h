@@ -12,6 +12,11 @@ Names names_new(void);
 void names_clear(Names *names);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Names, names_clear)
 
+static inline size_t names_count(const Names *names)
+{
+    return names->list->len;
+}
+
 /* `number` may be NULL. */
 bool names_find(const Names *names, Bytes name, size_t *number);
 /* Gives its number, whether or not it is new. */

@@ -57,7 +57,7 @@ void records_progress(const Records *records, guint64 *done, guint64 *total)
 
 size_t records_column_count(const Records *records)
 {
-    return records->columns.list->len;
+    return names_count(&records->columns);
 }
 
 Bytes records_column_name(const Records *records, size_t column)
@@ -328,7 +328,10 @@ Records *records_open(const Session *session, const char *path, const json_t *op
         !splitter_choose(splitter, &records->lines, options, records->preamble, error) ||
         !take_row(records, &found, error))
         return NULL;
-    if (!found)
+    /* Having no header, that is all there is to a dump of no rows. */
+    if (!found && splitter->format == TEXT_JSONL)
+        add_column(records, bytes_of_string(KEY_COLUMN));
+    else if (!found)
         return fail_null(error, ERROR_FAILED, "%s is empty.", records_name(records));
     records->has_header = splitter->format != TEXT_JSONL && !json_is_false(json_object_get(options, "header"));
     if (!learn_from_first_row(records, options)) {
