@@ -24,16 +24,10 @@ static bool call_region(HBase *hbase, const Region *region, void *context, GErro
     return row_call->reply != NULL;
 }
 
-static bool check_key(Bytes row, GError **error)
-{
-    return (row.len > 0 && row.len <= MAX_ROW_LENGTH) ||
-           fail(error, ERROR_USAGE, "A row key has 1 to %d bytes, not %zu.", MAX_ROW_LENGTH, row.len);
-}
-
 static bool act_on_row(HBase *hbase, const json_t *input, RowAction action, GError **error)
 {
     action.table = json_text(input, "table");
-    return check_key(action.row, error) &&
+    return rows_check_key(action.row, error) &&
            (meta_with_region(hbase, &action, error) || rows_explain(hbase, input, error));
 }
 
@@ -203,7 +197,7 @@ json_t *handle_delete_cells(HBase *hbase, const json_t *input, GError **error)
         wire_append(all, action, action);
         action->index = (guint32)row_index;
         action->mutation = new_mutation(input, row, ADMIN_DELETE_CELLS, error);
-        if (!action->mutation || !check_key(action->mutation->row, error))
+        if (!action->mutation || !rows_check_key(action->mutation->row, error))
             return NULL;
     }
     for (Pb__RegionAction left = *all; left.n_action > 0;) {

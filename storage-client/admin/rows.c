@@ -106,6 +106,12 @@ Bytes rows_own_long(gint64 number)
     return wire_own_bytes((Bytes){sizeof number, (guint8 *)&(gint64){GINT64_TO_BE(number)}});
 }
 
+bool rows_check_key(Bytes row, GError **error)
+{
+    return (row.len > 0 && row.len <= MAX_ROW_LENGTH) ||
+           fail(error, ERROR_USAGE, "A row key has 1 to %d bytes, not %zu.", MAX_ROW_LENGTH, row.len);
+}
+
 /* For an unknown family, the server's own message spells out the whole schema. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error)
 {
@@ -113,8 +119,11 @@ void *rows_explain(HBase *hbase, const json_t *input, GError **error)
         return fail_null(error, ERROR_USAGE, "Java refuses a regular expression in the filter: %s", (*error)->message);
     g_autoptr(GError) ignored = NULL;
     json_auto_t *schema = strstr((*error)->message, "Column family") ? handle_get_schema(hbase, input, &ignored) : NULL;
-    if (!schema || !error_is(*error, ERROR_NOT_FOUND))
-        return NULL;
+    return schema && error_is(*error, ERROR_NOT_FOUND) ? rows_reject_family(schema, error) : NULL;
+}
+
+void *rows_reject_family(const json_t *schema, GError **error)
+{
     g_autoptr(GString) names = g_string_new(NULL);
     json_each (family, json_object_get(schema, "families"))
         g_string_append_printf(names, "%s%s:*", family_index ? ", " : "", json_text(family, "name"));

@@ -23,5 +23,8 @@ bool rows_parse_choice(const json_t *input, const char *key, const ProtobufCEnum
 /* A number as HBase stores it. */
 Bytes rows_own_long(gint64 number);
 
+bool rows_check_key(Bytes row, GError **error);
+/* Sets the error for a family that the schema lacks. Returns NULL. */
+void *rows_reject_family(const json_t *schema, GError **error);
 /* Rewords a server's error about an unknown family or a bad pattern. Returns NULL. */
 void *rows_explain(HBase *hbase, const json_t *input, GError **error);
