@@ -105,8 +105,7 @@ static bool check_first(Copy *copy, GError **error)
                     copy->to->name);
     if (!copy->target)
         return check_no_restore_options(copy, error);
-    if (text_equal(file_store_url(copy->from->files), file_store_url(copy->to->files)) ||
-        cluster_is_same(copy->source, copy->target)) {
+    if (file_store_is_same(copy->from->files, copy->to->files) || cluster_is_same(copy->source, copy->target)) {
         if (text_equal(copy->table, copy->as))
             return fail(error, ERROR_USAGE,
                         "That would copy table %s onto itself. Choose another cluster, or a new name with AS.",

@@ -12,9 +12,9 @@ void location_free(Location *location)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Location, location_free)
 
-static Location *keep(Session *session, Location *location)
+static Location *keep(Session *session, const char *key, Location *location)
 {
-    g_hash_table_insert(session->locations, g_strdup(location->name), location);
+    g_hash_table_insert(session->locations, g_strdup(key), location);
     return location;
 }
 
@@ -24,13 +24,16 @@ static Location *of_url(Session *session, const char *url, GError **error)
     g_autoptr(FileStore) files = file_store_open(url, &options, error);
     if (!files)
         return NULL;
-    Location *known = g_hash_table_lookup(session->locations, file_store_url(files));
+    /* HDFS is reached through the current cluster's gateway. */
+    const char *gateway = strstr(file_store_url(files), "hdfs://") ? json_text(options.cluster, "ssh") : NULL;
+    g_autofree char *key = g_strjoin("\n", file_store_url(files), gateway, NULL);
+    Location *known = g_hash_table_lookup(session->locations, key);
     if (known)
         return known;
     Location *location = g_new(Location, 1);
     *location = (Location){.name = g_strdup(file_store_url(files))};
     location->files = g_steal_pointer(&files);
-    return keep(session, location);
+    return keep(session, key, location);
 }
 
 static size_t origin_length(const char *url)
@@ -80,7 +83,7 @@ Location *location_of_cluster(Session *session, Cluster *cluster, GError **error
     g_autofree char *working = working_url(identity, url);
     if (working && !(location->working = file_store_open(working, &options, error)))
         return NULL;
-    return keep(session, g_steal_pointer(&location));
+    return keep(session, cluster_name(cluster), g_steal_pointer(&location));
 }
 
 Location *location_find(Session *session, const char *name, GError **error)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "hbase/cluster_key.h"
+#include "net/known_hosts.h"
 #include "replication/location.h"
 
 static Cluster *open_cluster(Session *session, json_t *settings)
@@ -45,6 +46,11 @@ static bool override_site(json_t *settings, json_t *overrides, GError **error)
     return true;
 }
 
+static char *ask_in_person(void *console, const char *question)
+{
+    return ((Console *)console)->ask_in_person(console, question);
+}
+
 Session *session_new(const SessionOptions *options, Console *console, GError **error)
 {
     g_autoptr(Session) session = g_new(Session, 1);
@@ -59,6 +65,7 @@ Session *session_new(const SessionOptions *options, Console *console, GError **e
     json_auto_t *settings = session->config ? config_resolve_cluster(session->config, options->cluster, error) : NULL;
     if (!settings || (options->site && !override_site(settings, options->site, error)))
         return NULL;
+    known_hosts_ask_with(session->config, ask_in_person, console);
     session->cluster = open_cluster(session, settings);
     return g_steal_pointer(&session);
 }

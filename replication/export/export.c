@@ -149,7 +149,7 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     Location *to = from ? location_find(session, json_text(args, "to"), error) : NULL;
     if (!to || !location_check_unprotected(session, to, error))
         return NULL;
-    if (text_equal(file_store_url(from->files), file_store_url(to->files))) {
+    if (file_store_is_same(from->files, to->files)) {
         if (!json_text(args, "target") || text_equal(json_text(args, "target"), json_text(args, "name")))
             return fail_null(error, ERROR_USAGE, "That would copy snapshot %s onto itself.", json_text(args, "name"));
         from = to;

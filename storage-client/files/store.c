@@ -34,6 +34,11 @@ const char *file_store_url(const FileStore *store)
     return store->url;
 }
 
+bool file_store_is_same(const FileStore *a, const FileStore *b)
+{
+    return text_equal(a->url, b->url) && (!a->reach || !b->reach || a->reach->tunnel == b->reach->tunnel);
+}
+
 bool file_store_can(const FileStore *store, FileCapability capability)
 {
     return store->driver->capabilities & capability;

@@ -65,6 +65,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileStore, file_store_close)
 
 /* The root's URL in a normal form, with its port. */
 const char *file_store_url(const FileStore *store);
+/* Two gateways may lead to different servers of one name. */
+bool file_store_is_same(const FileStore *a, const FileStore *b);
 bool file_store_can(const FileStore *store, FileCapability capability);
 int file_store_timeout(const FileStore *store);
 /* The bytes that new files can still hold, replicas allowed for. */

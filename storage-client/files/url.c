@@ -4,7 +4,7 @@
 
 typedef struct {
     const char *scheme;
-    int default_port; /* 0 where there is no server, or where there are NameNodes */
+    int default_port; /* 0 where there is no server, or where there are NameNodes; -1 where the driver finds it */
     FileStore *(*create)(const FileServer *server);
     bool has_namenodes;
     NameNodePort namenode_port;
@@ -13,7 +13,7 @@ typedef struct {
 static const Scheme schemes[] = {
     {"file", 0, local_store_new},
     {"hdfs", 0, hdfs_store_new, true, NAMENODE_RPC},
-    {"sftp", 22, sftp_store_new},
+    {"sftp", -1, sftp_store_new},
 };
 
 bool file_is_location(const char *text)

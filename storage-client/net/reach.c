@@ -8,16 +8,14 @@ Reach *reach_new(const Config *config, const json_t *settings, GError **error)
         return NULL;
     if (!(reach->hosts = host_map_parse(json_text(settings, "hosts"), error)))
         return NULL;
-    if (json_text(settings, "ssh") && !(reach->tunnel = tunnel_new(config, settings, error)))
-        return NULL;
+    if (json_text(settings, "ssh"))
+        reach->tunnel = tunnel_find(config, json_text(settings, "ssh"));
     return g_steal_pointer(&reach);
 }
 
 void reach_free(Reach *reach)
 {
-    /* A login may be asking its KDC through the tunnel. */
     g_clear_pointer(&reach->login, login_free);
-    g_clear_pointer(&reach->tunnel, tunnel_free);
     g_clear_pointer(&reach->hosts, g_hash_table_unref);
     g_clear_pointer(&reach->site, site_free);
     g_free(reach);

@@ -215,12 +215,3 @@ bool tunnel_carry(TunnelHttp *http, void *curl, GError **error)
     return best_line(http->tunnel) || http->tunnel->lines->len > 0 ||
            await_line(http->tunnel, http->timeout_seconds, error);
 }
-
-Tunnel *tunnel_new(const Config *config, const json_t *settings, G_GNUC_UNUSED GError **error)
-{
-    return tunnel_find(config, json_text(settings, "ssh"));
-}
-
-void tunnel_free(G_GNUC_UNUSED Tunnel *tunnel)
-{
-}

@@ -23,6 +23,3 @@ typedef struct {
 /* Logs in, and sends a libcurl handle's next transfer through the tunnel, and through no proxy. The struct must stay
  * where it is until that has ended. */
 bool tunnel_carry(TunnelHttp *http, void *curl, GError **error);
-
-Tunnel *tunnel_new(const Config *config, const json_t *settings, GError **error);
-void tunnel_free(Tunnel *tunnel);
