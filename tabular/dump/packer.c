@@ -44,10 +44,9 @@ static void add_cell(Packer *packer, const Pb__Cell *cell, GString *entries)
         packer->is_excluded = names_find(&packer->selection->excluded, cell->row, NULL);
         packer->has_key = false;
     }
-    char *name = g_string_set_size(packer->column, cell->family.len + 1 + cell->qualifier.len)->str;
-    memcpy(name, cell->family.data, cell->family.len);
-    name[cell->family.len] = ':';
-    memcpy(name + cell->family.len + 1, cell->qualifier.data, cell->qualifier.len);
+    g_string_append_len(g_string_truncate(packer->column, 0), (char *)cell->family.data, (gssize)cell->family.len);
+    g_string_append_c(packer->column, ':');
+    g_string_append_len(packer->column, (char *)cell->qualifier.data, (gssize)cell->qualifier.len);
     if (packer->is_excluded || !selection_has_prefix(packer->selection, bytes_of_buffer(packer->column)))
         return;
     if (!packer->has_key)

@@ -145,3 +145,24 @@ Test(records, any_bytes_survive_a_dump_in_every_format)
         cr_assert_eq(same, ROWS, "%s", format_name(format));
     }
 }
+
+Test(records, no_line_of_any_text_is_lost_or_read_twice)
+{
+    static const char *const parts[] = {"a", ",", "\"", "\"\"", "\n", "\r\n", " ", "\\x", "{", "}", ":", "\"a\":"};
+    static const char *const starts[] = {"a,b\n", "a, b\r", ":key,b\n", "{\":key\":1}\n"};
+    g_autoptr(GRand) chance = g_rand_new_with_seed(1);
+    for (size_t round = 0; round < 400; round++) {
+        g_autoptr(GString) text = g_string_new(starts[round % G_N_ELEMENTS(starts)]);
+        while (text->len < 200)
+            g_string_append(text, parts[g_rand_int_range(chance, 0, G_N_ELEMENTS(parts))]);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Records) records = records_open(NULL, scratch_file("text", text->str), NULL, &error);
+        const char *rest = text->str + records_preamble(records).len;
+        for (const Record *record; (record = records_next(records, &error));) {
+            const char *found = memmem(rest, strlen(rest), record->text.data, record->text.len);
+            cr_assert(found && strspn(rest, " ,\"\r\n{}") >= (size_t)(found - rest), "%s", text->str);
+            rest = found + record->text.len;
+        }
+        cr_assert(!error && strspn(rest, " ,\"\r\n{}") == strlen(rest), "%s", text->str);
+    }
+}
