@@ -212,10 +212,9 @@ json_t *handle_list_tasks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErro
                      "servers", servers);
 }
 
-/* The groups are those on this machine, as in Hadoop's clients. */
-json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
+/* Those on this machine, as in Hadoop's clients. */
+static json_t *list_groups(const char *user)
 {
-    const char *user = config_hadoop_user(hbase->reach->settings);
     g_autofree char *buffer = g_malloc(ACCOUNT_SIZE);
     struct passwd account;
     struct passwd *known = NULL;
@@ -231,5 +230,21 @@ json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UN
         if (getgrgid_r(ids[i], &group, buffer, ACCOUNT_SIZE, &found) == 0 && found)
             json_array_append_new(groups, json_valid_string(group.gr_name));
     }
-    return json_pack("{so ss so}", "user", json_valid_string(user), "authentication", "SIMPLE", "groups", groups);
+    return groups;
+}
+
+/* Only the master can tell whether it demands Kerberos, and accepts the ticket. */
+json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+{
+    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__CLUSTER_ID}, 1, error);
+    if (!reply)
+        return NULL;
+    Login *login = hbase->reach->login;
+    bool is_simple = !login_uses_kerberos(login, LOGIN_HBASE);
+    g_autofree char *user = is_simple ? g_strdup(login_user(login)) : login_principal(login, error);
+    if (!user)
+        return NULL;
+    g_autofree char *account = is_simple ? g_strdup(user) : g_strndup(user, strcspn(user, "/@"));
+    return json_pack("{so ss so}", "user", json_valid_string(user), "authentication", is_simple ? "SIMPLE" : "KERBEROS",
+                     "groups", list_groups(account));
 }

@@ -21,11 +21,13 @@ static const ExceptionRule exceptions[] = {
     {0},
 };
 
-void namenodes_set_exception(G_GNUC_UNUSED const Reach *reach, const char *class_name, const char *text, GError **error)
+void namenodes_set_exception(const Reach *reach, const char *class_name, const char *text, GError **error)
 {
     error_set_exception(error, exceptions, class_name, text);
     if (error_is(*error, ERROR_DENIED))
-        error_append(error, "Set user in hbsh.conf, or HADOOP_USER_NAME.");
+        error_append(error, login_uses_kerberos(reach->login, LOGIN_HADOOP)
+                                ? "Ask its owner for access, or use another principal."
+                                : "Set user in hbsh.conf, or HADOOP_USER_NAME.");
 }
 
 static bool is_silence(const GError *error)

@@ -1,23 +1,23 @@
 #include "hbase/rpc.h"
 
+#include "hbase/rpc_login.h"
+
 #include <string.h>
 
-enum { MAX_REPLY_SIZE = 256 << 20, MAX_EARLY_REPLIES = 1024 };
+enum { MAX_EARLY_REPLIES = 1024 };
 
 static const struct {
-    const char *name, *role;
+    const char *name;
+    bool is_masters;
 } services[] = {
-    [SERVICE_MASTER] = {"MasterService", "the master"},
-    [SERVICE_REGISTRY] = {"ClientMetaService", "the master"},
-    [SERVICE_HBCK] = {"HbckService", "the master"},
-    [SERVICE_LOCK] = {"LockService", "the master"},
-    [SERVICE_CLIENT] = {"ClientService", "the region server"},
-    [SERVICE_ADMIN] = {"AdminService", "the region server"},
-    [SERVICE_SCAN] = {"ClientService", "the region server"},
+    [SERVICE_MASTER] = {"MasterService", true}, [SERVICE_REGISTRY] = {"ClientMetaService", true},
+    [SERVICE_HBCK] = {"HbckService", true},     [SERVICE_LOCK] = {"LockService", true},
+    [SERVICE_CLIENT] = {"ClientService"},       [SERVICE_ADMIN] = {"AdminService"},
+    [SERVICE_SCAN] = {"ClientService"},
 };
 
 static const ExceptionRule exceptions[] = {
-    {"AccessDeniedException", ERROR_DENIED},
+    {"AccessDeniedException", ERROR_DENIED, NULL, ". Ask an administrator to grant that, or act as another user."},
     {"CallDroppedException", ERROR_BUSY},
     {"CallQueueTooBigException", ERROR_BUSY},
     {"ConstraintException", ERROR_FAILED},
@@ -52,7 +52,11 @@ static const ExceptionRule exceptions[] = {
 };
 
 struct Rpc {
+    const Reach *reach;
+    Address server;
+    RpcService service;
     Socket *socket;
+    bool has_greeted, is_simple;
     int timeout_seconds;
     guint32 next_id;
     bool broken;
@@ -66,11 +70,26 @@ void rpc_set_exception(GError **error, const char *class_name, const char *text)
 
 Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error)
 {
-    g_autoptr(Socket) socket = reach_dial(reach, services[service].role, server, timeout_seconds, error);
+    const char *role = services[service].is_masters ? "the master" : "the region server";
+    Socket *socket = reach_dial(reach, role, server, timeout_seconds, error);
     if (!socket)
         return NULL;
+    Rpc *rpc = g_new(Rpc, 1);
+    *rpc = (Rpc){
+        .reach = reach,
+        .server = *server,
+        .service = service,
+        .socket = socket,
+        .timeout_seconds = timeout_seconds,
+        .early = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
+    };
+    return rpc;
+}
+
+static void put_connection_header(GByteArray *out, const Rpc *rpc, const char *user)
+{
     Pb__UserInformation who = PB__USER_INFORMATION__INIT;
-    who.effective_user = (char *)login_user(reach->login);
+    who.effective_user = (char *)user;
     /* A master makes a client that states no version wait for each procedure to end. */
     Pb__VersionInfo version = PB__VERSION_INFO__INIT;
     version.version = "2.6.0";
@@ -79,24 +98,32 @@ Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, 
     version.version_minor = 6;
     Pb__ConnectionHeader header = PB__CONNECTION_HEADER__INIT;
     header.user_info = &who;
-    header.service_name = (char *)services[service].name;
+    header.service_name = (char *)services[rpc->service].name;
     header.version_info = &version;
-    if (service == SERVICE_SCAN)
+    if (rpc->service == SERVICE_SCAN)
         header.cell_block_codec_class = "org.apache.hadoop.hbase.codec.KeyValueCodec";
-
-    g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"HBas\x00\x50", 6);
     guint frame = wire_begin_frame(out);
     wire_put_message(out, &header);
     wire_end_frame(out, frame);
-    if (!socket_send(socket, bytes_of_array(out), error))
-        return NULL;
-    Rpc *rpc = g_new(Rpc, 1);
-    *rpc = (Rpc){
-        .socket = g_steal_pointer(&socket),
-        .timeout_seconds = timeout_seconds,
-        .early = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
-    };
-    return rpc;
+}
+
+/* Logs in if need be, and adds what must come before the first call. That call's timeout then covers the login. */
+static bool greet(Rpc *rpc, GByteArray *out, GError **error)
+{
+    Login *login = rpc->reach->login;
+    rpc->is_simple = !login_uses_kerberos(login, LOGIN_HBASE);
+    const char *role = services[rpc->service].is_masters ? "master" : "regionserver";
+    g_autofree char *user = rpc->is_simple ? g_strdup(login_user(login)) : login_principal(login, error);
+    if (rpc->is_simple) {
+        g_byte_array_append(out, (const guint8 *)"HBas\x00\x50", 6);
+    } else if (!user || !rpc_log_in(rpc->reach, rpc->socket, role, rpc->server.host, error)) {
+        if (error_is(*error, ERROR_LOST))
+            (*error)->code = ERROR_UNREACHABLE; /* no call has been sent */
+        return false;
+    }
+    put_connection_header(out, rpc, user);
+    rpc->has_greeted = true;
+    return true;
 }
 
 void rpc_close(Rpc *rpc)
@@ -125,6 +152,12 @@ bool rpc_send(Rpc *rpc, const RpcCall *call, guint32 *id, GError **error)
     header.request_param = true;
     header.timeout = (guint32)MIN(rpc->timeout_seconds * 1000L, G_MAXINT32);
     g_autoptr(GByteArray) out = g_byte_array_new();
+    if (!rpc->has_greeted && rpc->broken)
+        return fail(error, ERROR_UNREACHABLE, "Cannot log in to %s.", socket_peer(rpc->socket));
+    if (!rpc->has_greeted && !greet(rpc, out, error)) {
+        rpc->broken = true;
+        return false;
+    }
     guint frame = wire_begin_frame(out);
     wire_put_delimited(out, &header);
     wire_put_delimited(out, call->request);
@@ -132,6 +165,16 @@ bool rpc_send(Rpc *rpc, const RpcCall *call, guint32 *id, GError **error)
     bool sent = socket_send(rpc->socket, bytes_of_array(out), error);
     rpc->broken |= !sent;
     return sent;
+}
+
+/* An exception for no call is about the connection. A demand for Kerberos is met on the caller's next attempt. */
+static void explain_refusal(const Rpc *rpc, const Pb__ExceptionResponse *exception, GError **error)
+{
+    rpc_set_exception(error, exception->exception_class_name, exception->stack_trace);
+    if (rpc->is_simple && strstr((*error)->message, "Authentication is required")) {
+        login_insist_on_kerberos(rpc->reach->login, LOGIN_HBASE);
+        error_set(error, ERROR_BUSY, "Kerberos is needed for %s.", socket_peer(rpc->socket));
+    }
 }
 
 static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
@@ -142,16 +185,15 @@ static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
     if (rpc->broken)
         return fail_null(error, ERROR_LOST, "Lost the connection to %s.", socket_peer(rpc->socket));
     for (;;) {
-        g_autoptr(GByteArray) frame = socket_receive_frame(rpc->socket, MAX_REPLY_SIZE, error);
+        g_autoptr(GByteArray) frame = socket_receive_frame(rpc->socket, RPC_MAX_REPLY_SIZE, error);
         if (!frame)
             return NULL;
         WireReader reader = {.rest = bytes_of_array(frame)};
         pb_auto Pb__ResponseHeader *header = wire_get_delimited(&reader, &pb__response_header__descriptor);
         if (header && header->call_id == id)
             return g_steal_pointer(&frame);
-        /* An exception for no call is about the connection, such as a demand for Kerberos. */
         if (header && header->exception && header->call_id > G_MAXINT32) {
-            rpc_set_exception(error, header->exception->exception_class_name, header->exception->stack_trace);
+            explain_refusal(rpc, header->exception, error);
             return NULL;
         }
         if (!header || header->call_id >= rpc->next_id || g_hash_table_size(rpc->early) >= MAX_EARLY_REPLIES) {

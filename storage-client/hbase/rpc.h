@@ -22,6 +22,7 @@ typedef struct {
     const ProtobufCMessageDescriptor *reply;
 } RpcCall;
 
+/* The login waits for the first call. The reach must outlive the connection. */
 Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error);
 void rpc_close(Rpc *rpc);
 /* False once the connection has failed, or the server has closed it. */

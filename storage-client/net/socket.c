@@ -16,6 +16,8 @@ struct Socket {
     int fd;
     int timeout_seconds;
     char *peer;
+    SocketLayer *layer;
+    Socket *below;     /* the same connection without the layer, and with the bytes read ahead */
     size_t start, end; /* of the unread bytes in `ahead` */
     guint8 ahead[2048];
 };
@@ -121,10 +123,20 @@ Socket *socket_dial(const char *role, const Address *address, int timeout_second
 
 void socket_close(Socket *socket)
 {
+    if (socket->layer)
+        socket->layer->free(socket->layer);
     if (socket->fd >= 0)
         close(socket->fd);
     g_free(socket->peer);
+    g_free(socket->below);
     g_free(socket);
+}
+
+void socket_add_layer(Socket *socket, SocketLayer *layer)
+{
+    g_assert(!socket->layer);
+    socket->below = g_memdup2(socket, sizeof *socket);
+    socket->layer = layer;
 }
 
 int socket_descriptor(const Socket *socket)
@@ -140,6 +152,8 @@ const char *socket_peer(const Socket *socket)
 void socket_set_timeout(Socket *socket, int seconds)
 {
     socket->timeout_seconds = seconds;
+    if (socket->below)
+        socket->below->timeout_seconds = seconds;
 }
 
 bool socket_has_ended(const Socket *socket)
@@ -158,6 +172,8 @@ static bool recover(const Socket *socket, ssize_t result, short events, gint64 d
 
 bool socket_send_parts(Socket *socket, const Bytes *parts, size_t count, GError **error)
 {
+    if (socket->layer)
+        return socket->layer->send(socket->layer, socket->below, parts, count, error);
     g_assert(count <= MAX_PARTS);
     struct iovec vectors[MAX_PARTS];
     size_t left = 0;
@@ -186,9 +202,17 @@ bool socket_send(Socket *socket, Bytes bytes, GError **error)
     return socket_send_parts(socket, &bytes, 1, error);
 }
 
+bool socket_send_frame(Socket *socket, Bytes bytes, GError **error)
+{
+    guint32 size = GUINT32_TO_BE((guint32)bytes.len);
+    return socket_send_parts(socket, (Bytes[]){{sizeof size, (guint8 *)&size}, bytes}, 2, error);
+}
+
 /* Bulk data lands in the caller's buffer, and the same system call reads ahead into the next header. */
 bool socket_receive(Socket *socket, void *buffer, size_t size, GError **error)
 {
+    if (socket->layer)
+        return socket->layer->receive(socket->layer, socket->below, buffer, size, error);
     size_t done = MIN(size, socket->end - socket->start);
     if (done > 0)
         memcpy(buffer, socket->ahead + socket->start, done);

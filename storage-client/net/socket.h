@@ -33,12 +33,25 @@ bool socket_has_ended(const Socket *socket);
 /* These move all the bytes, or fail with ERROR_LOST. */
 bool socket_send(Socket *socket, Bytes bytes, GError **error);
 bool socket_send_parts(Socket *socket, const Bytes *parts, size_t count, GError **error);
+/* A 4-byte length, then the bytes. */
+bool socket_send_frame(Socket *socket, Bytes bytes, GError **error);
 bool socket_receive(Socket *socket, void *buffer, size_t size, GError **error);
 
 /* Reads a 4-byte length and that many bytes. A length above the limit is refused unread. */
 GByteArray *socket_receive_frame(Socket *socket, size_t limit, GError **error);
 /* Reads a small message behind a varint length. The caller frees it. */
 void *socket_receive_delimited(Socket *socket, const ProtobufCMessageDescriptor *type, GError **error);
+
+/* Stands between a socket's user and the wire, which it reaches through `below`. */
+typedef struct SocketLayer SocketLayer;
+struct SocketLayer {
+    bool (*send)(SocketLayer *layer, Socket *below, const Bytes *parts, size_t count, GError **error);
+    bool (*receive)(SocketLayer *layer, Socket *below, guint8 *buffer, size_t size, GError **error);
+    void (*free)(SocketLayer *layer);
+};
+
+/* All that is sent and received from now on passes through the layer, which the socket then owns. */
+void socket_add_layer(Socket *socket, SocketLayer *layer);
 
 /* Sets the error for a reply that makes no sense, and returns false. */
 bool socket_reject_reply(const Socket *socket, GError **error);

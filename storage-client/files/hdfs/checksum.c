@@ -13,7 +13,8 @@ static bool ask_node(HdfsStore *store, const Hdfs__LocatedBlock *block, const Hd
     request.header = &header;
     request.block_checksum_options = &options;
     pb_auto Hdfs__BlockOpResponse *response = NULL;
-    Socket *socket = datanode_start(store, node, DATANODE_BLOCK_CHECKSUM, &request, &response, error);
+    Socket *socket =
+        datanode_start(store, node, block->block_token, DATANODE_BLOCK_CHECKSUM, &request, &response, error);
     if (!socket)
         return false;
     datanode_keep(store, node, socket);

@@ -1,6 +1,6 @@
 /* Connections to DataNodes, and which of them to avoid. */
 #include "base/text.h"
-#include "files/hdfs/hdfs.h"
+#include "files/hdfs/login.h"
 
 enum { TRANSFER_VERSION = 28, MAX_IDLE_SOCKETS = 64 };
 
@@ -33,6 +33,7 @@ void datanode_state_clear(HdfsStore *store)
 {
     g_hash_table_unref(store->failed_nodes);
     g_hash_table_unref(store->idle_to_nodes);
+    wire_free_message(store->transfer_key);
 }
 
 static char *key_of(const Hdfs__DatanodeInfo *node)
@@ -83,8 +84,9 @@ static Hdfs__BlockOpResponse *exchange(Socket *socket, DatanodeOperation operati
     return socket_receive_delimited(socket, &hdfs__block_op_response__descriptor, error);
 }
 
-Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, DatanodeOperation operation,
-                       const void *request, Hdfs__BlockOpResponse **response, GError **error)
+Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, const Hdfs__Token *token,
+                       DatanodeOperation operation, const void *request, Hdfs__BlockOpResponse **response,
+                       GError **error)
 {
     /* A node closes idle connections after a few seconds. Only a read can be repeated on finding that out. */
     g_autoptr(Socket) socket = operation == DATANODE_WRITE_BLOCK ? NULL : take_idle(store, node);
@@ -92,12 +94,13 @@ Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, Datanod
     if (!*response) {
         g_clear_error(error);
         g_clear_pointer(&socket, socket_close);
-        Address address = address_of(node->id->ip_addr, (int)node->id->xfer_port);
-        socket = reach_dial(store->base.reach, "the DataNode", &address, store->base.timeout_seconds, error);
+        socket = datanode_dial(store, node, token, error);
         *response = socket ? exchange(socket, operation, request, error) : NULL;
     }
     if (!*response)
         return NULL;
+    if ((*response)->status == HDFS__STATUS__ERROR_ACCESS_TOKEN)
+        return datanode_refuse_token(socket, error);
     if ((*response)->status != HDFS__STATUS__SUCCESS)
         return fail_null(error, ERROR_BUSY, "Refused by %s: %.300s", socket_peer(socket),
                          (*response)->message ? (*response)->message : "no reason given");

@@ -21,6 +21,8 @@ typedef struct {
     GHashTable *failed_nodes;  /* "ip:port" to FailedNode */
     GHashTable *idle_to_nodes; /* "ip:port" to a GQueue of Socket */
     GHashTable *nodes_by_host; /* to "ip:port"; NULL until it is needed */
+    bool knows_encryption;
+    struct Hdfs__DataEncryptionKey *transfer_key; /* NULL unless dfs.encrypt.data.transfer is on */
 } HdfsStore;
 
 /* namenode.c */
@@ -45,9 +47,11 @@ typedef enum { DATANODE_WRITE_BLOCK = 80, DATANODE_READ_BLOCK = 81, DATANODE_BLO
 void datanode_state_init(HdfsStore *store);
 void datanode_state_clear(HdfsStore *store);
 
-/* Sends an operation and reads its response into *response, which the caller frees even on failure. */
-Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, DatanodeOperation operation,
-                       const void *request, Hdfs__BlockOpResponse **response, GError **error);
+/* Sends an operation and reads its response into *response, which the caller frees even on failure.
+ * ERROR_MOVED means that the node refused the block's token, of which the NameNode may have a newer one. */
+Socket *datanode_start(HdfsStore *store, const Hdfs__DatanodeInfo *node, const Hdfs__Token *token,
+                       DatanodeOperation operation, const void *request, Hdfs__BlockOpResponse **response,
+                       GError **error);
 /* Takes a connection whose operation has ended cleanly, for the next one. */
 void datanode_keep(HdfsStore *store, const Hdfs__DatanodeInfo *node, Socket *socket);
 

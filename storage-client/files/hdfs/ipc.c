@@ -1,8 +1,10 @@
 #include "files/hdfs/ipc.h"
 
+#include "files/hdfs/login.h"
+
 #define PROTOCOL "org.apache.hadoop.hdfs.protocol.ClientProtocol"
 
-enum { CONTEXT_CALL_ID = -3, MAX_REPLY_SIZE = 128 << 20 };
+enum { CONTEXT_CALL_ID = -3 };
 
 static const ExceptionRule exceptions[] = {
     {"AccessControlException", ERROR_DENIED, "HDFS: ", ". Set user in hbsh.conf, or HADOOP_USER_NAME."},
@@ -30,11 +32,10 @@ static void put_header(GByteArray *out, HdfsStore *store, int id, int attempt)
     wire_put_delimited(out, &header);
 }
 
-static void put_greeting(GByteArray *out, HdfsStore *store)
+static void put_context(GByteArray *out, HdfsStore *store, char *name)
 {
-    g_byte_array_append(out, (const guint8 *)"hrpc\x09\x00\x00", 7);
     Hdfs__UserInformation user = HDFS__USER_INFORMATION__INIT;
-    user.effective_user = store->user;
+    user.effective_user = name;
     Hdfs__IpcConnectionContext context = HDFS__IPC_CONNECTION_CONTEXT__INIT;
     context.user_info = &user;
     context.protocol = PROTOCOL;
@@ -57,25 +58,52 @@ static void put_call(GByteArray *out, HdfsStore *store, const IpcCall *call)
     wire_end_frame(out, frame);
 }
 
+/* Logs in if need be, and adds what must come before the first call. */
+static Socket *open_connection(HdfsStore *store, const Address *server, GByteArray *out, GError **error)
+{
+    const Reach *reach = store->base.reach;
+    bool is_simple = !hdfs_uses_kerberos(store);
+    g_autoptr(Socket) socket = reach_dial(reach, "the NameNode", server, store->base.timeout_seconds, error);
+    if (!socket || (!is_simple && !namenode_log_in(reach, socket, server->host, error)))
+        return NULL;
+    if (is_simple)
+        g_byte_array_append(out, (const guint8 *)"hrpc\x09\x00\x00", 7);
+    g_autofree char *user = is_simple ? g_strdup(store->user) : login_principal(reach->login, error);
+    if (!user)
+        return NULL;
+    put_context(out, store, user);
+    return g_steal_pointer(&socket);
+}
+
+/* The caller's next attempt meets the demand. */
+static void note_demand_for_kerberos(HdfsStore *store, const Socket *socket, GError **error)
+{
+    login_insist_on_kerberos(store->base.reach->login, LOGIN_HADOOP);
+    error_set(error, hdfs_names_user(store) ? ERROR_DENIED : ERROR_BUSY, "Kerberos is needed for %s.",
+              socket_peer(socket));
+    if (hdfs_names_user(store))
+        error_append(error, "Leave the user out of the location.");
+}
+
 void *ipc_call(HdfsStore *store, const Address *server, Socket **connection, const IpcCall *call, GError **error)
 {
     g_autoptr(GByteArray) out = g_byte_array_new();
     g_autoptr(Socket) socket = g_steal_pointer(connection);
-    if (!socket) {
-        socket = reach_dial(store->base.reach, "the NameNode", server, store->base.timeout_seconds, error);
-        put_greeting(out, store);
-    }
+    if (!socket)
+        socket = open_connection(store, server, out, error);
     put_call(out, store, call);
     if (!socket || !socket_send(socket, bytes_of_array(out), error))
         return NULL;
-    g_autoptr(GByteArray) frame = socket_receive_frame(socket, MAX_REPLY_SIZE, error);
+    g_autoptr(GByteArray) frame = socket_receive_frame(socket, IPC_MAX_REPLY_SIZE, error);
     if (!frame)
         return NULL;
 
     WireReader reader = {.rest = bytes_of_array(frame)};
     pb_auto Hdfs__RpcResponseHeader *header = wire_get_delimited(&reader, &hdfs__rpc_response_header__descriptor);
     void *reply = NULL;
-    if (header && header->status != HDFS__RPC_RESPONSE_HEADER__STATUS__SUCCESS)
+    if (header && header->error_msg && g_str_has_prefix(header->error_msg, "SIMPLE authentication is not enabled"))
+        note_demand_for_kerberos(store, socket, error);
+    else if (header && header->status != HDFS__RPC_RESPONSE_HEADER__STATUS__SUCCESS)
         error_set_exception(error, exceptions, header->exception_class_name, header->error_msg);
     else if (!header || header->call_id != (guint32)call->id || !(reply = wire_get_delimited(&reader, call->reply)))
         socket_reject_reply(socket, error);

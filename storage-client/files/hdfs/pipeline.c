@@ -44,7 +44,8 @@ static bool connect_nodes(Pipeline *self, GError **error)
         request.target_storage_ids = block->storage_ids + 1;
     }
     pb_auto Hdfs__BlockOpResponse *response = NULL;
-    self->socket = datanode_start(self->store, block->locs[0], DATANODE_WRITE_BLOCK, &request, &response, error);
+    self->socket = datanode_start(self->store, block->locs[0], block->block_token, DATANODE_WRITE_BLOCK, &request,
+                                  &response, error);
     if (self->socket)
         return true;
     size_t bad = block->n_locs - 1;

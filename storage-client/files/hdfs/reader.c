@@ -59,7 +59,8 @@ static bool start_block(HdfsReader *self, const Hdfs__LocatedBlock *block, GErro
     request.offset = self->position - block->offset;
     request.len = block->b->num_bytes - request.offset;
     pb_auto Hdfs__BlockOpResponse *response = NULL;
-    self->socket = datanode_start(self->store, self->nodes->pdata[0], DATANODE_READ_BLOCK, &request, &response, error);
+    self->socket = datanode_start(self->store, self->nodes->pdata[0], block->block_token, DATANODE_READ_BLOCK, &request,
+                                  &response, error);
     if (!self->socket)
         return false;
 
@@ -172,32 +173,65 @@ static bool read_from_node(HdfsReader *self, const Hdfs__LocatedBlock *block, si
     return true;
 }
 
+/* NULL at the end of the file. */
+static const Hdfs__LocatedBlock *find_block(HdfsReader *self)
+{
+    for (; self->block < self->located->n_blocks; self->block++) {
+        const Hdfs__LocatedBlock *block = self->located->blocks[self->block];
+        if (self->position < block->offset + block->b->num_bytes)
+            return block;
+    }
+    return NULL;
+}
+
+/* The tokens for all blocks are issued when the file is opened, and may expire before their turn comes. The path must
+ * still lead to the same block. */
+static bool renew_tokens(HdfsReader *self, GError **error)
+{
+    g_clear_error(error);
+    const Hdfs__ExtendedBlock *expected = find_block(self)->b;
+    pb_auto Hdfs__LocatedBlocks *fresh = namenode_locate(self->store, self->path, self->position, error);
+    if (!fresh && !error_is(*error, ERROR_NOT_FOUND))
+        return false;
+    if (!fresh || fresh->n_blocks == 0 || fresh->blocks[0]->b->block_id != expected->block_id)
+        return fail(error, ERROR_BUSY, "%s was moved or replaced while it was being read.", self->path);
+    g_clear_pointer(&self->nodes, g_ptr_array_unref);
+    wire_free_message(self->located);
+    self->located = g_steal_pointer(&fresh);
+    self->block = 0;
+    return true;
+}
+
+/* Fails if that was the block's last node. */
+static bool give_up_node(HdfsReader *self, GError **error)
+{
+    if (error_is(*error, ERROR_INTERRUPTED))
+        return false;
+    if (!error_is(*error, ERROR_CORRUPT))
+        datanode_mark_failed(self->store, self->nodes->pdata[0]);
+    g_ptr_array_remove_index(self->nodes, 0);
+    if (self->nodes->len == 0) {
+        g_clear_pointer(&self->nodes, g_ptr_array_unref);
+        return false;
+    }
+    g_clear_error(error);
+    return true;
+}
+
 bool hdfs_read(FileReader *reader, size_t size, FileChunk *chunk, GError **error)
 {
     HdfsReader *self = (HdfsReader *)reader;
-    const Hdfs__LocatedBlock *block = NULL;
-    for (; self->block < self->located->n_blocks; self->block++) {
-        block = self->located->blocks[self->block];
-        if (self->position < block->offset + block->b->num_bytes)
-            break;
-    }
-    if (!block || self->block == self->located->n_blocks)
-        return true;
-
-    if (!self->nodes)
-        self->nodes = datanode_rank(self->store, block);
-    while (!read_from_node(self, block, size, chunk, error)) {
+    bool has_renewed = false;
+    for (const Hdfs__LocatedBlock *block; (block = find_block(self));) {
+        if (!self->nodes)
+            self->nodes = datanode_rank(self->store, block);
+        if (read_from_node(self, block, size, chunk, error))
+            return true;
         g_clear_pointer(&self->socket, socket_close);
-        if (error_is(*error, ERROR_INTERRUPTED))
+        bool renews = !has_renewed && error_is(*error, ERROR_MOVED);
+        has_renewed |= renews;
+        if (!(renews ? renew_tokens(self, error) : give_up_node(self, error)))
             return false;
-        if (!error_is(*error, ERROR_CORRUPT))
-            datanode_mark_failed(self->store, self->nodes->pdata[0]);
-        g_ptr_array_remove_index(self->nodes, 0);
-        if (self->nodes->len == 0) {
-            g_clear_pointer(&self->nodes, g_ptr_array_unref);
-            return false;
-        }
-        g_clear_error(error);
         g_byte_array_set_size(chunk->data, 0);
         g_byte_array_set_size(chunk->sums, 0);
     }
