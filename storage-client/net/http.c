@@ -32,7 +32,7 @@ struct HttpCall {
     char problem[CURL_ERROR_SIZE];
     TunnelHttp tunnelled;
 
-    struct curl_slist *request_headers;
+    struct curl_slist *request_headers, *detour;
     Bytes unsent;
     bool body_has_ended;
 
@@ -100,6 +100,7 @@ void http_call_free(HttpCall *call)
     curl_multi_remove_handle(call->line->multi, call->line->curl);
     curl_easy_reset(call->line->curl);
     g_async_queue_push_front(call->http->idle, call->line);
+    curl_slist_free_all(call->detour);
     curl_slist_free_all(call->request_headers);
     g_hash_table_unref(call->headers);
     g_string_free(call->body, TRUE);
@@ -128,6 +129,8 @@ static size_t take_header(char *data, G_GNUC_UNUSED size_t one, size_t size, voi
 static size_t take_body(char *data, G_GNUC_UNUSED size_t one, size_t size, void *context)
 {
     HttpCall *call = context;
+    if (call->wanted == 0 && call->body->len > MAX(call->limit, BUFFER_SIZE))
+        return CURL_WRITEFUNC_PAUSE;
     size_t direct = MIN(size, call->wanted);
     if (direct)
         g_byte_array_append(call->sink, (guint8 *)data, (guint)direct);
@@ -205,6 +208,19 @@ static void set_options(HttpCall *call, const HttpRequest *request)
     }
 }
 
+/* Gives the address to connect to. The certificate must still be for the URL's host. */
+static Address map_host(HttpCall *call, const Address *named)
+{
+    HostMap *hosts = call->http->reach->hosts;
+    Address to = hosts ? host_map_apply(hosts, named) : *named;
+    if (to.port != named->port || !text_equal(to.host, named->host)) {
+        g_autofree char *rule = g_strdup_printf(strchr(to.host, ':') ? "::[%s]:%d" : "::%s:%d", to.host, to.port);
+        call->detour = curl_slist_append(NULL, rule);
+        curl_easy_setopt(call->line->curl, CURLOPT_CONNECT_TO, call->detour);
+    }
+    return to;
+}
+
 static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
 {
     g_autofree char *scheme = NULL;
@@ -224,7 +240,8 @@ static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
         .body = g_string_new(NULL),
     };
     int usual_port = text_equal(scheme, "http") ? 80 : 443;
-    Address address = address_of(host, port < 0 ? usual_port : port);
+    Address named = address_of(host, port < 0 ? usual_port : port);
+    Address address = map_host(call, &named);
     set_options(call, request);
     return set_headers(call, request, error) && set_route(call, &address, error) ? g_steal_pointer(&call) : NULL;
 }
@@ -262,7 +279,9 @@ static void advance(HttpCall *call)
     const CURLMsg *message = curl_multi_info_read(call->line->multi, &count);
     if (message) {
         call->has_ended = true;
-        call->outcome = message->data.result;
+        /* A server that refuses a body may hang up in the middle of it. */
+        bool is_cut = message->data.result == CURLE_SEND_ERROR || message->data.result == CURLE_RECV_ERROR;
+        call->outcome = is_cut && call->status >= 400 ? CURLE_OK : message->data.result;
     }
 }
 
@@ -271,6 +290,8 @@ static bool await(HttpCall *call, bool (*is_enough)(const HttpCall *call), GErro
 {
     gint64 deadline = 0;
     curl_off_t moved = -1;
+    if (!is_enough(call))
+        curl_easy_pause(call->line->curl, CURLPAUSE_CONT);
     while (!call->has_ended && !is_enough(call)) {
         if (!interrupt_check(error))
             return false;
@@ -286,7 +307,7 @@ static bool await(HttpCall *call, bool (*is_enough)(const HttpCall *call), GErro
             return explain(call, problem, error);
         }
     }
-    return call->outcome == CURLE_OK ||
+    return is_enough(call) || call->outcome == CURLE_OK ||
            explain(call, *call->problem ? call->problem : curl_easy_strerror(call->outcome), error);
 }
 
@@ -367,7 +388,6 @@ HttpCall *http_upload(Http *http, const HttpRequest *request, GError **error)
 bool http_write(HttpCall *call, Bytes bytes, GError **error)
 {
     call->unsent = bytes;
-    curl_easy_pause(call->line->curl, CURLPAUSE_CONT);
     bool sent = await(call, has_sent, error);
     call->unsent = (Bytes){0};
     return sent;
@@ -376,7 +396,6 @@ bool http_write(HttpCall *call, Bytes bytes, GError **error)
 bool http_finish(HttpCall *call, size_t limit, GError **error)
 {
     call->body_has_ended = true;
-    curl_easy_pause(call->line->curl, CURLPAUSE_CONT);
     return http_load(call, limit, error);
 }
 

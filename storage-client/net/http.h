@@ -10,8 +10,8 @@ typedef struct Http Http;
 /* One request and its reply, for one thread at a time. After an error it can only be freed. */
 typedef struct HttpCall HttpCall;
 
-/* Uses the reach's tunnel, and its settings' timeout and ca_file. The usual proxy variables apply, but not to loopback
- * or in a tunnel. The reach must outlive it, and it its calls. */
+/* Uses the reach's tunnel and hosts, and its settings' timeout and ca_file. The usual proxy variables apply, but not to
+ * loopback or in a tunnel. The reach must outlive it, and it its calls. */
 Http *http_new(const Reach *reach);
 void http_free(Http *http);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Http, http_free)
