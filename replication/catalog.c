@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "hbase/dependents.h"
+#include "replication/directories.h"
 #include "replication/export/plan.h"
 #include "replication/journal.h"
 #include "replication/lease.h"
@@ -9,6 +10,12 @@
 static bool is_snapshot(const FileEntry *entry)
 {
     return entry->info.is_directory && entry->name[0] != '.';
+}
+
+/* After a failure to read a directory: clears the error if no snapshot stands there, as on a flat store none may. */
+static bool forgive_absent(FileStore *files, GError **error)
+{
+    return file_store_can(files, FILE_IS_FLAT) && error_forgive(error, ERROR_NOT_FOUND);
 }
 
 json_t *catalog_list(const Session *session, const Location *location, GError **error)
@@ -23,6 +30,8 @@ json_t *catalog_list(const Session *session, const Location *location, GError **
             continue;
         g_autofree char *directory = layout_snapshot_path(entry->name);
         pb_auto Pb__SnapshotDescription *description = manifest_read_description(location->files, directory, error);
+        if (forgive_absent(location->files, error))
+            continue;
         if (!description && !error_is(*error, ERROR_CORRUPT) && !error_is(*error, ERROR_NOT_FOUND))
             return NULL;
         if (!description) {
@@ -58,7 +67,8 @@ static bool mark_shared(const Location *location, const char *except, Plan *plan
             g_autoptr(Manifest) other = manifest_read_directory(location->files, directory, error);
             if (other)
                 manifest_visit(other, mark_held, plan);
-            else if (i > 0 || !(error_forgive(error, ERROR_NOT_FOUND) || error_forgive(error, ERROR_CORRUPT)))
+            else if (i > 0 ? !forgive_absent(location->files, error)
+                           : !(error_forgive(error, ERROR_NOT_FOUND) || error_forgive(error, ERROR_CORRUPT)))
                 break;
         }
         if (*error) {
@@ -111,7 +121,8 @@ static bool free_file(PlanWork *work, PlanFile *file, GError **error)
     g_autofree char *path = g_build_filename(ARCHIVE_DIRECTORY, file->key, NULL);
     g_autofree char *directory = g_path_get_dirname(path);
     g_autofree char *sums = g_strdup_printf("%s/.%s.crc", directory, path + strlen(directory) + 1);
-    return file->state == PLAN_HELD || (file_remove(files, path, error) && file_remove(files, sums, error));
+    return file->state == PLAN_HELD || (file_remove(files, path, error) &&
+                                        (file_store_can(files, FILE_IS_FLAT) || file_remove(files, sums, error)));
 }
 
 /* Removes the family, region, table and namespace directories that have become empty, deepest first. */
@@ -145,7 +156,7 @@ static bool free_files_of(const Session *session, const Location *location, cons
         PlanWork work = {session, plan->files, DEFAULT_WORKERS, NULL, free_file, location->files};
         if (!mark_shared(location, NULL, plan, error) ||
             !plan_work_run(&work, file_store_timeout(location->files), error) ||
-            !prune_directories(location->files, plan, error))
+            (!file_store_can(location->files, FILE_IS_FLAT) && !prune_directories(location->files, plan, error)))
             return false;
         PlanTotal unneeded = plan_total_in(plan, PLAN_MISSING);
         *freed = (PlanTotal){freed->files + unneeded.files, freed->bytes + unneeded.bytes};
@@ -153,25 +164,46 @@ static bool free_files_of(const Session *session, const Location *location, cons
     return file_remove(location->files, directory, error);
 }
 
-/* The lease covers the whole location, since an export of any table may be counting on a file that it found there. */
-static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed,
-                            GError **error)
+static bool empty_trash(const Session *session, const Location *location, PlanTotal *freed, GError **error)
 {
-    g_autofree char *id = journal_new_id();
-    g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, id, NULL);
-    g_autoptr(Lease) lease = location_adopt(location, &(FileAttributes){0}, 0700, error)
-                                 ? lease_take(location->files, NULL, id, error)
-                                 : NULL;
-    if (!lease || !file_rename(location->files, directory, trashed, FILE_KEEP_EXISTING, error))
-        return false;
     g_autoptr(GPtrArray) entries = file_list(location->files, TRASH_DIRECTORY, error);
     for (guint i = 0; entries && i < entries->len && !*error; i++) {
         g_autofree char *path = g_build_filename(TRASH_DIRECTORY, ((FileEntry *)entries->pdata[i])->name, NULL);
         free_files_of(session, location, path, freed, error);
     }
-    if (*error)
+    return !*error;
+}
+
+/* The lease covers the whole location, since an export of any table may be counting on a file that it found there. */
+static Lease *take_location(Location *location, const char *id, GError **error)
+{
+    return location_adopt(location, &(FileAttributes){0}, 0700, error) ? lease_take(location->files, NULL, id, error)
+                                                                       : NULL;
+}
+
+static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed,
+                            GError **error)
+{
+    g_autofree char *id = journal_new_id();
+    g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, id, NULL);
+    g_autoptr(Lease) lease = take_location(location, id, error);
+    if (!lease || !directory_move(location->files, directory, trashed, error))
+        return false;
+    if (!empty_trash(session, location, freed, error))
         error_append(error, "The snapshot is deleted, and the next delete there will free its files.");
     return !*error;
+}
+
+void catalog_free_cancelled(const Session *session, Location *location)
+{
+    if (!file_store_can(location->files, FILE_IS_FLAT) || location->is_live || location->is_state)
+        return;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *id = journal_new_id();
+    g_autoptr(Lease) lease = take_location(location, id, &problem);
+    if (!lease || !empty_trash(session, location, &(PlanTotal){0}, &problem))
+        session_notice(session, "The files that it had sent stay until the next delete_snapshot there: %s",
+                       problem->message);
 }
 
 static bool delete_from_root(const Location *location, const char *directory, GError **error)
@@ -179,7 +211,7 @@ static bool delete_from_root(const Location *location, const char *directory, GE
     g_autoptr(Manifest) manifest = manifest_read_directory(location->files, directory, error);
     json_auto_t *tables = manifest ? dependents_find(location->files, manifest, error) : NULL;
     return tables && dependents_check_none(tables, manifest->description->name, error) &&
-           file_remove(location->files, directory, error);
+           directory_remove(location->files, directory, error);
 }
 
 json_t *catalog_delete(const Session *session, Location *location, const char *snapshot, GError **error)
@@ -187,7 +219,7 @@ json_t *catalog_delete(const Session *session, Location *location, const char *s
     g_autofree char *directory = layout_snapshot_path(snapshot);
     bool exists;
     if (!location_check_unprotected(session, location, error) ||
-        !file_exists(location->files, directory, &exists, error))
+        !directory_stands(location->files, directory, &exists, error))
         return NULL;
     if (!exists)
         return fail_null(error, ERROR_NOT_FOUND, "Unknown snapshot %s! It is not in %s.", snapshot, location->name);

@@ -12,3 +12,6 @@ json_t *catalog_describe(const Session *session, const Location *location, const
 /* Deletes a snapshot. Where no cleaner runs, also frees the files that no other snapshot needs.
  * Returns {"files_freed", "bytes_freed"}. */
 json_t *catalog_delete(const Session *session, Location *location, const char *snapshot, GError **error);
+
+/* On a flat store, frees the files that a cancelled export had put in the archive. A failure gets a notice. */
+void catalog_free_cancelled(const Session *session, Location *location);

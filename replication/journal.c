@@ -55,6 +55,8 @@ bool journal_save(FileStore *files, const char *path, const json_t *document, GE
 {
     g_autofree char *draft = g_strconcat(path, DRAFT, NULL);
     g_autofree char *text = json_dumps(document, JSON_INDENT(1));
+    if (file_store_can(files, FILE_IS_FLAT))
+        return file_save(files, path, bytes_of_string(text), error);
     Retry retry = retry_within(file_store_timeout(files));
     while (!file_save(files, draft, bytes_of_string(text), error) ||
            !file_rename(files, draft, path, FILE_REPLACE, error)) {

@@ -10,7 +10,10 @@ char *staging_file_name(const char *key);
 /* The snapshot's directory while it is being written, and the one that it replaces while that is set aside. */
 char *staging_draft_path(const char *table);
 char *staging_replaced_path(const char *table);
+/* On a flat store, files go straight to the archive. Until they are published, a manifest here names them. */
+char *staging_claim_path(const char *table, guint32 manifest_crc);
 
+/* On a flat store, this drops unfinished uploads, and moves manifests to the trash so that their files can be freed. */
 bool staging_remove(const Location *location, const char *table, GError **error);
 /* Moves a snapshot that was set aside back, unless its name has been taken. */
 bool staging_put_back(const Location *location, const char *table, const char *snapshot, GError **error);

@@ -6,6 +6,7 @@
  * after the other is published. */
 #include "base/crc32c.h"
 #include "base/interrupt.h"
+#include "replication/directories.h"
 #include "replication/export/checksums.h"
 #include "replication/export/export.h"
 #include "replication/staging.h"
@@ -27,6 +28,25 @@ static bool save_manifest(const Export *export, FileStore *files, const char *di
             return false;
     }
     return true;
+}
+
+static guint32 manifest_crc(const Export *export)
+{
+    g_autoptr(GByteArray) data = g_byte_array_new();
+    wire_put_message(data, export->manifest->data);
+    return crc32c_extend(0, bytes_of_array(data));
+}
+
+bool export_claim_files(const Export *export, GError **error)
+{
+    g_autofree char *claim = export->is_flat ? staging_claim_path(export->table, manifest_crc(export)) : NULL;
+    return !claim || save_manifest(export, export->to->files, claim, NULL, error);
+}
+
+static bool drop_claim(const Export *export, GError **error)
+{
+    g_autofree char *claim = export->is_flat ? staging_claim_path(export->table, manifest_crc(export)) : NULL;
+    return !claim || directory_remove(export->to->files, claim, error);
 }
 
 static bool lose(PlanFile *file, GError **error)
@@ -82,9 +102,7 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
 {
     const Export *export = commit->export;
     FileStore *files = export->to->files;
-    g_autoptr(GByteArray) data = g_byte_array_new();
-    wire_put_message(data, export->manifest->data);
-    g_autoptr(GString) list = checksums_format(export->plan, crc32c_extend(0, bytes_of_array(data)));
+    g_autoptr(GString) list = checksums_format(export->plan, manifest_crc(export));
     g_autofree char *published = layout_snapshot_path(export->name);
     FileInfo old = {0};
     if (!file_remove(files, draft, error) || !save_manifest(export, files, draft, list, error))
@@ -105,22 +123,25 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
     g_autofree char *draft = staging_draft_path(export->table);
     g_autofree char *aside = staging_replaced_path(export->table);
     g_autofree char *published = layout_snapshot_path(export->name);
-    if (!write_draft(commit, draft, error) ||
-        (export->replaces && (!file_remove(files, aside, error) ||
+    /* Without a rename, only a lease keeps the exports of two tables from mixing their files under one name. */
+    g_autoptr(Lease) name = export->is_flat ? lease_take(files, published, job_id(job), error) : NULL;
+    if ((export->is_flat && !name) || !write_draft(commit, draft, error) ||
+        (export->replaces && (!directory_remove(files, aside, error) ||
                               !job_step(job, "publish", undo_put_back_snapshot(export->table, export->name), error))))
         return false;
     g_auto(Shield) shield = shield_raise();
-    if ((export->replaces && !file_rename(files, published, aside, FILE_KEEP_EXISTING, error)) ||
-        !file_rename(files, draft, published, FILE_KEEP_EXISTING, error))
+    if ((export->replaces && !directory_move(files, published, aside, error)) ||
+        !directory_move(files, draft, published, error))
         return false;
     if (!export->to->is_live) {
         g_autofree char *trashed = g_build_filename(TRASH_DIRECTORY, job_id(job), NULL);
-        return !export->overwrite || !export->replaces || file_rename(files, aside, trashed, FILE_KEEP_EXISTING, error);
+        return drop_claim(export, error) &&
+               (!export->overwrite || !export->replaces || directory_move(files, aside, trashed, error));
     }
     if (for_each_file(commit, confirm_placed, whole, error) && *whole)
         return true;
     g_autoptr(GError) problem = NULL;
-    if (!file_rename(files, published, draft, FILE_KEEP_EXISTING, &problem))
+    if (!directory_move(files, published, draft, &problem))
         error_set(error, ERROR_UNKNOWN, "Snapshot %s in %s may not be whole, and cannot be withdrawn: %s", export->name,
                   export->to->name, problem->message);
     return !*error;

@@ -51,6 +51,7 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
         .bytes_per_second = megabytes == G_MAXINT32 ? 0 : (guint64)megabytes << 20,
         .deep = json_flag(options, "deep"),
         .overwrite = json_flag(options, "overwrite"),
+        .is_flat = file_store_can(to->files, FILE_IS_FLAT),
     };
     Manifest *manifest = export->manifest;
     const json_t *families = json_object_get(options, "families");
@@ -78,6 +79,11 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
 /* A new directory is as private as the root that it copies. */
 bool export_adopt_target(const Location *from, Location *to, const FileAttributes *chosen, GError **error)
 {
+    if (file_store_can(to->files, FILE_IS_FLAT) && to->is_live)
+        return fail(error, ERROR_USAGE, "%s is a cluster's root. On S3, hbsh exports only to plain locations.",
+                    file_store_url(to->files));
+    if (file_store_can(to->files, FILE_IS_FLAT) && chosen && (chosen->owner || chosen->group || chosen->mode))
+        return fail(error, ERROR_USAGE, "S3 has no owners or modes, so leave out CHUSER, CHGROUP and CHMOD.");
     FileInfo root;
     return file_stat(from->files, "", &root, error) &&
            location_adopt(to, chosen ? chosen : &(FileAttributes){0}, root.mode, error);
@@ -107,7 +113,8 @@ json_t *export_in_job(Export *export, Job *job, GError **error)
         job_add_leftover(job, undo_remove_staging(export->table));
         job->worth_resuming = true;
         if (plan_total_in(export->plan, PLAN_MISSING).files > 0 &&
-            (!job_step(job, "copy", NULL, error) || !export_transfer(export, error)))
+            (!job_step(job, "copy", NULL, error) || !export_claim_files(export, error) ||
+             !export_transfer(export, error)))
             return NULL;
         if (!export_commit(export, job, &done, error))
             return NULL;

@@ -13,6 +13,7 @@ typedef struct {
     unsigned workers;
     guint64 bytes_per_second; /* 0 for no limit */
     bool deep, overwrite;
+    bool is_flat; /* the target cannot rename, so files are sent to their places, where each appears whole */
 
     bool is_published; /* the target has this very snapshot, with a good checksum list */
     bool replaces;     /* the target has some snapshot of this name */
@@ -41,6 +42,8 @@ json_t *export_in_job(Export *export, Job *job, GError **error);
 bool export_check_name(Export *export, GError **error);
 /* Finds which files the target holds, whole or staged in part. Changes nothing. */
 bool export_survey(Export *export, GError **error);
+/* On a flat store, records which files are about to arrive, so that they can be freed if they are never published. */
+bool export_claim_files(const Export *export, GError **error);
 /* Sends the missing files to their staging names. */
 bool export_transfer(Export *export, GError **error);
 /* Moves the files into place and publishes. If some have gone meanwhile, marks them missing and clears *done. */

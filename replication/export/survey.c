@@ -1,6 +1,7 @@
 /* What the target holds already. */
 #include "base/text.h"
 #include "hbase/dependents.h"
+#include "replication/directories.h"
 #include "replication/export/checksums.h"
 #include "replication/export/export.h"
 #include "replication/export/verify.h"
@@ -30,7 +31,7 @@ bool export_check_name(Export *export, GError **error)
     FileStore *files = export->to->files;
     g_autofree char *directory = layout_snapshot_path(export->name);
     export->is_published = false;
-    if (!file_exists(files, directory, &export->replaces, error) || !export->replaces)
+    if (!directory_stands(files, directory, &export->replaces, error) || !export->replaces)
         return !*error;
     g_autoptr(Manifest) theirs = manifest_read(files, export->name, error);
     if (!theirs && !error_forgive(error, ERROR_CORRUPT) && !error_forgive(error, ERROR_NOT_FOUND))
@@ -90,6 +91,15 @@ static int compare_newest_first(const void *a, const void *b)
     return (first < second) - (first > second);
 }
 
+/* On a flat store a directory has no time, so its list's stands in. */
+static void take_time_of_list(FileStore *files, FileEntry *entry)
+{
+    g_autofree char *path = g_build_filename(SNAPSHOTS_DIRECTORY, entry->name, CHECKSUMS_FILE, NULL);
+    g_autoptr(GError) missing = NULL;
+    FileInfo info;
+    entry->info.modified_ms = file_stat(files, path, &info, &missing) ? info.modified_ms : 0;
+}
+
 /* The lists of the last few snapshots vouch for what they share with this one. */
 static bool read_earlier_lists(const Export *export, GError **error)
 {
@@ -97,6 +107,8 @@ static bool read_earlier_lists(const Export *export, GError **error)
     g_autoptr(GPtrArray) entries = file_list(export->to->files, SNAPSHOTS_DIRECTORY, error);
     if (!entries)
         return false;
+    for (guint i = 0; export->is_flat && i < entries->len; i++)
+        take_time_of_list(export->to->files, entries->pdata[i]);
     g_ptr_array_sort(entries, compare_newest_first);
     for (guint i = 0, read = 0; i < entries->len && read < LISTS_READ; i++) {
         const char *name = ((FileEntry *)entries->pdata[i])->name;

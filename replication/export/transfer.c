@@ -1,4 +1,5 @@
-/* The workers: each sends whole files to their staging names, from where an earlier attempt stopped. */
+/* The workers: each sends whole files to their staging names, from where an earlier attempt stopped.
+ * On a flat store the file goes to its place, and the staging name is that of a note on its upload. */
 #include "base/crc32c.h"
 #include "base/interrupt.h"
 #include "replication/export/export.h"
@@ -22,8 +23,8 @@ typedef struct {
     PlanWork *work;
     Transfer *transfer;
     PlanFile *file;
-    const char *path;
-    guint64 offset;
+    const char *staged, *path;
+    guint64 resumed_at, offset;
     guint32 crc; /* of the bytes before the offset */
 } Attempt;
 
@@ -42,6 +43,14 @@ static bool wait_for_bandwidth(Transfer *transfer, size_t bytes, GError **error)
     return interrupt_sleep(wait, error);
 }
 
+static void resume_from(Attempt *attempt, guint64 offset, guint32 crc)
+{
+    attempt->resumed_at = attempt->offset = offset;
+    attempt->crc = crc;
+    attempt->work->bytes_done += offset;
+    attempt->work->bytes_skipped += offset;
+}
+
 /* A staged part that cannot be used is no fault: the file starts again. */
 static bool find_resume_point(Attempt *attempt, GError **error)
 {
@@ -54,10 +63,7 @@ static bool find_resume_point(Attempt *attempt, GError **error)
         return true;
     if (!(attempt->transfer->export->deep ? file_checksum_deep : file_checksum)(files, attempt->path, &crc, error))
         return !error_is(*error, ERROR_INTERRUPTED) && error_forgive(error, (ErrorKind)(*error)->code);
-    attempt->offset = info.size;
-    attempt->crc = crc;
-    attempt->work->bytes_done += info.size;
-    attempt->work->bytes_skipped += info.size;
+    resume_from(attempt, info.size, crc);
     return true;
 }
 
@@ -70,7 +76,7 @@ static bool pump(Attempt *attempt, FileReader *reader, FileWriter *writer, FileC
             return fail(error, ERROR_CORRUPT, "The file %s in %s does not have the size that the manifest gives.",
                         attempt->file->key, transfer->export->from->name);
         if (size == 0)
-            return file_finish(writer, error);
+            return true;
         attempt->crc = crc32c_extend(attempt->crc, bytes_of_array(chunk->data));
         if (!wait_for_bandwidth(transfer, size, error) || !file_write(writer, chunk, error))
             return false;
@@ -81,50 +87,83 @@ static bool pump(Attempt *attempt, FileReader *reader, FileWriter *writer, FileC
     return false;
 }
 
+static bool blame_source(const Attempt *attempt, GError **error)
+{
+    if (error_is(*error, ERROR_NOT_FOUND))
+        error_set(error, ERROR_CORRUPT, "%s no longer has the file %s. Was the snapshot deleted?",
+                  attempt->transfer->export->from->name, attempt->file->key);
+    return false;
+}
+
+static bool learn_crc(const Attempt *attempt, GError **error)
+{
+    PlanFile *file = attempt->file;
+    file->has_crc =
+        file->has_crc || hfile_checksum(attempt->transfer->export->from->files, file->key, false, &file->crc, error);
+    return file->has_crc || blame_source(attempt, error);
+}
+
+/* The reader has checked what it read. That leaves a part from an earlier attempt, and a source that has rotted since
+ * its list was made. */
+static bool check_sent(const Attempt *attempt, GError **error)
+{
+    PlanFile *file = attempt->file;
+    if (attempt->resumed_at > 0 && !learn_crc(attempt, error))
+        return false;
+    if (file->has_crc && file->crc != attempt->crc)
+        return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key,
+                    attempt->transfer->export->from->name);
+    file->has_crc = true;
+    file->crc = attempt->crc;
+    return true;
+}
+
+/* An upload in parts can record its checksum only as it begins. That is asked for where it costs little. */
+static FileWriter *open_upload(Attempt *attempt, GError **error)
+{
+    const Export *export = attempt->transfer->export;
+    PlanFile *file = attempt->file;
+    if (file->size > CHUNK_SIZE && file_store_can(export->from->files, FILE_CAN_CHECKSUM) && !learn_crc(attempt, error))
+        return NULL;
+    FileUpload upload = {attempt->staged, file->size, file->has_crc ? &file->crc : NULL, file->is_started};
+    FileWriter *writer = file_upload(export->to->files, attempt->path, &upload, error);
+    resume_from(attempt, upload.kept, upload.kept_crc);
+    return writer;
+}
+
 static bool send_rest(Attempt *attempt, GError **error)
 {
     const Export *export = attempt->transfer->export;
-    g_autoptr(FileReader) reader = hfile_open(export->from->files, attempt->file->key, attempt->offset, error);
-    if (error_is(*error, ERROR_NOT_FOUND))
-        return fail(error, ERROR_CORRUPT, "%s no longer has the file %s. Was the snapshot deleted?", export->from->name,
-                    attempt->file->key);
-    if (!reader)
-        return false;
-    attempt->file->is_started = true;
     g_autoptr(FileWriter) writer =
-        (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
+        export->is_flat ? open_upload(attempt, error)
+                        : (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
     if (!writer)
         return false;
+    attempt->file->is_started = true;
+    g_autoptr(FileReader) reader = hfile_open(export->from->files, attempt->file->key, attempt->offset, error);
+    if (!reader)
+        return blame_source(attempt, error);
     file_prefer_host(writer, attempt->file->host);
     FileChunk *chunk = g_async_queue_pop(attempt->transfer->chunks);
     bool sent = pump(attempt, reader, writer, chunk, error);
     g_async_queue_push(attempt->transfer->chunks, chunk);
-    return sent;
+    return sent && check_sent(attempt, error) && file_finish(writer, error);
 }
 
-/* The reader has checked what it read, and the writer has had each piece confirmed. That leaves a part from an
- * earlier attempt, a source that has rotted since its list was made, and DEEP. */
-static bool check_copy(Attempt *attempt, bool resumed, GError **error)
+/* The writer has had each piece confirmed, so only DEEP reads the copy back. */
+static bool check_stored(const Attempt *attempt, GError **error)
 {
     const Export *export = attempt->transfer->export;
-    PlanFile *file = attempt->file;
-    if (resumed && !file->has_crc) {
-        if (!hfile_checksum(export->from->files, file->key, false, &file->crc, error))
-            return false;
-        file->has_crc = true;
-    }
-    if (file->has_crc && file->crc != attempt->crc)
-        return fail(error, ERROR_CORRUPT, "The file %s in %s does not match its checksum.", file->key,
-                    export->from->name);
     guint32 stored = attempt->crc;
-    if (export->deep && !file_checksum_deep(export->to->files, attempt->path, &stored, error))
+    if (export->deep && !file_checksum_deep(export->to->files, attempt->path, &stored, error) &&
+        !error_is(*error, ERROR_CORRUPT))
         return false;
-    if (stored != attempt->crc)
-        return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", file->key,
-                    export->to->name);
-    file->has_crc = true;
-    file->crc = stored;
-    return true;
+    if (!*error && stored == attempt->crc)
+        return true;
+    g_autoptr(GError) ignored = NULL;
+    file_remove(export->to->files, attempt->path, &ignored);
+    return fail(error, ERROR_CORRUPT, "The copy of %s in %s differs from what was sent.", attempt->file->key,
+                export->to->name);
 }
 
 /* Over a long link, the commit would spend most of its time on these round trips, which here overlap with other
@@ -140,20 +179,22 @@ static bool send_file(PlanWork *work, PlanFile *file, GError **error)
 {
     Transfer *transfer = work->context;
     g_autofree char *name = staging_file_name(file->key);
-    g_autofree char *path = g_build_filename(transfer->directory, name, NULL);
-    Attempt attempt = {work, transfer, file, path};
-    if (file->is_started && !find_resume_point(&attempt, error))
+    g_autofree char *staged = g_build_filename(transfer->directory, name, NULL);
+    g_autofree char *archived = g_build_filename(ARCHIVE_DIRECTORY, file->key, NULL);
+    bool is_flat = transfer->export->is_flat;
+    Attempt attempt = {work, transfer, file, staged, is_flat ? archived : staged};
+    if (file->is_started && !is_flat && !find_resume_point(&attempt, error))
         return false;
-    guint64 resumed_at = attempt.offset;
-    if (((resumed_at > 0 && resumed_at == file->size) || send_rest(&attempt, error)) &&
-        check_copy(&attempt, resumed_at > 0, error) && prepare_place(transfer->export->to, file, error)) {
-        file->state = PLAN_STAGED;
+    bool is_whole = attempt.resumed_at > 0 && attempt.resumed_at == file->size;
+    if ((is_whole ? check_sent(&attempt, error) : send_rest(&attempt, error)) && check_stored(&attempt, error) &&
+        prepare_place(transfer->export->to, file, error)) {
+        file->state = is_flat ? PLAN_HELD : PLAN_STAGED;
         return true;
     }
     work->bytes_done -= attempt.offset;
-    work->bytes_skipped -= resumed_at;
+    work->bytes_skipped -= attempt.resumed_at;
     /* The fault may lie in the part that was kept, so only a copy from the start can blame the source. */
-    if (error_is(*error, ERROR_CORRUPT) && resumed_at > 0) {
+    if (error_is(*error, ERROR_CORRUPT) && attempt.resumed_at > 0) {
         file->is_started = false;
         (*error)->code = ERROR_BUSY;
     }

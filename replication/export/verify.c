@@ -21,11 +21,11 @@ static bool judge_contents(const Inspection *inspection, PlanFile *file, const F
                            GError **error)
 {
     FileStore *files = inspection->location->files;
-    bool is_cheap = file_store_can(files, FILE_CAN_CHECKSUM);
+    bool has_blocks = file_store_can(files, FILE_CAN_CHECKSUM) && !file_store_can(files, FILE_IS_FLAT);
     /* Reading a whole backup every night is what DEEP is for. Otherwise, a file that is untouched keeps its checksum,
      * though one in HDFS may have lost a block, which opening it shows. */
     if (!inspection->deep && file->has_crc && is_same_time(info->modified_ms, file->modified_ms)) {
-        g_autoptr(FileReader) reader = is_cheap ? hfile_open(files, file->key, 0, error) : NULL;
+        g_autoptr(FileReader) reader = has_blocks ? hfile_open(files, file->key, 0, error) : NULL;
         *verdict = VERDICT_GOOD;
         return !*error || blame_file(verdict, error);
     }
@@ -35,7 +35,7 @@ static bool judge_contents(const Inspection *inspection, PlanFile *file, const F
         file->has_crc = true;
     }
     *verdict = VERDICT_UNCHECKED;
-    if (!file->has_crc && !(inspection->deep && is_cheap))
+    if (!file->has_crc && !(inspection->deep && has_blocks))
         return true;
     guint32 crc;
     if (!hfile_checksum(files, file->key, inspection->deep, &crc, error))
