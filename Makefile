@@ -12,7 +12,7 @@ JOBS := $(shell nproc)
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
 LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd libssh2 libisal readline zlib snappy liblz4 libzstd \
-	krb5 krb5-gssapi libsasl2 libcrypto
+	krb5 krb5-gssapi libcrypto
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
 	-Wno-missing-field-initializers
 FLAGS = -std=gnu11 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \
