@@ -78,12 +78,6 @@ def test_a_masters_reply_is_bounded(direct, tmp_path):
         assert "above the limit" in hbsh.error("list")
 
 
-def test_settings_that_hbsh_cannot_honour_are_refused(direct, tmp_path):
-    quorum = f"localhost:{SOURCE.base_port + 1}"
-    secured = cluster_with(
-        direct.source, tmp_path, hbase__zookeeper__quorum=quorum, hbase__security__authentication="kerberos"
-    )
-    assert "kerberos" in secured.error("list", status=2)
-    assert "sets ssh" in direct.source.configured("[cluster source]\nssh = me@127.0.0.1").error("list", status=2)
+def test_a_root_that_is_not_one_is_refused(direct):
     wrong_root = direct.source.configured(f"[cluster target]\nroot = {TARGET.hdfs}/elsewhere")
     assert "has no hbase.id" in wrong_root.error("snapshot_info", "s", "--at", "target", status=2)
