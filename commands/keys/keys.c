@@ -146,7 +146,7 @@ static const Command commands[] = {
             "suits create's SPLITS. From the command line it prints what suits SPLITS_FILE.",
         .params = PARAMS({"source", PARAM_STRING, .complete = COMPLETE_TABLE, .optional = true}),
         .options = OPTIONS(splits_options, text_options),
-        .example = "create 'orders', 'f', SPLITS => suggest_splits('orders.csv', KEY => 'id', NUMREGIONS => 8)\n"
+        .example = "suggest_splits 'orders.csv', KEY => 'id', NUMREGIONS => 8\n"
                    "suggest_splits SALT_BUCKETS => 16\nsuggest_splits 'orders', NUMREGIONS => 64",
         .run = suggest_splits,
         .render = render_splits,
