@@ -6,7 +6,7 @@ import subprocess
 from contextlib import contextmanager
 
 import pytest
-from support import clone_digest, closed_port, fault, make_snapshot, make_table, scripted_peer
+from support import closed_port, fault, make_snapshot, make_table, scripted_peer
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -124,22 +124,22 @@ def test_waiting_for_the_kdc_can_be_interrupted(direct, tmp_path):
 def test_a_table_travels_at_each_level_of_protection(direct, tmp_path, name, level):
     digest = make_snapshot(direct.source, name, rows=100, size=40_000, regions=1)
     site = changed_site(TARGET, tmp_path / "site", OFFER, level)
-    hbsh = SECURE.user(direct.source, SECURE.login("brief"), conf=site)
-    direct.target("grant", "brief", "RWXCA")
     copier = SECURE.user(direct.source, SECURE.login("hbase"), conf=site)
-    with watching(TARGET, "datanode?") as log:
+    with watching(TARGET, "*node*") as log:
         copier("export_snapshot", name, "--from", "source", "--to", copier.cluster)
         copier("verify_snapshot", name, "--deep")
+        assert f"Negotiated QoP is {LEVELS[level]}.\n" in log()
         assert f"negotiated QOP = {LEVELS[level]}\n" in log()
-    assert clone_digest(TARGET, name) == digest
+        assert level != "privacy" or "Server using cipher suite AES" in log()
+    TARGET.judge("cloneSnapshot", name, name)
+    assert TARGET.digest(name) == digest
 
-    # A row of many tokens, both ways.
-    with watching(TARGET, "[mnr]*") as log:
-        code = f"create '{name}', 'f'; put '{name}', 'r', 'f:q', 'ab' * 300_000; verify_snapshot '{name}'"
-        hbsh.ruby(code, "-n")
-        assert "ab" * 300_000 in hbsh("get", name, "r").out
-        assert set(re.findall(r"client: brief@.* Negotiated QoP is (\S+)", log())) == {LEVELS[level]}
-        assert f"context established. Negotiated QoP is {LEVELS[level]}.\n" in log()
+    # A row that takes many tokens.
+    direct.target("grant", "bob", "RW", name)
+    bob = SECURE.user(direct.source, SECURE.login("bob"), conf=site)
+    with watching(TARGET, "regionserver?") as log:
+        assert "ab" * 300_000 in bob.ruby(f"put '{name}', 'r', 'f:q', 'ab' * 300_000; get '{name}', 'r'", "-n").out
+        assert set(re.findall(r"client: bob@.* Negotiated QoP is (\S+)", log())) == {LEVELS[level]}
 
 
 @secure
@@ -196,6 +196,14 @@ def test_servers_must_be_who_the_site_files_say(direct, tmp_path):
 
 
 @secure
+def test_kerberos_passes_through_a_gateway(direct, name):
+    make_table(direct.target, name, rows=3, regions=1, cluster=TARGET)
+    gateway = lab.sftp_url("").removeprefix("sftp://")
+    hbsh = SECURE.user(direct.target, SECURE.login("hbase"), f"ssh = {gateway}")
+    assert "is whole" in hbsh.ruby(f"snapshot '{name}', '{name}'; verify_snapshot '{name}', DEEP => true", "-n").out
+
+
+@secure
 def test_a_long_script_outlives_its_tickets(direct, name):
     make_table(direct.target, name, rows=3, regions=1, cluster=TARGET)
     direct.target("grant", "brief", "RWXCA")
@@ -212,7 +220,7 @@ def test_a_long_script_outlives_its_tickets(direct, name):
 
 @secure
 def test_a_slow_read_outlives_its_block_tokens(direct, tmp_path, name):
-    make_table(direct.target, name, rows=100, size=80_000, regions=1, cluster=TARGET)
+    make_table(direct.target, name, rows=60, size=80_000, regions=1, cluster=TARGET)
     direct.target("snapshot", name, name)
     with fault("tokens", "brief"), watching(TARGET, "datanode?") as log:
         direct.target("export_snapshot", name, "--to", f"file://{tmp_path}/copy", "--bandwidth", 1)

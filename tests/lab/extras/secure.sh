@@ -11,7 +11,7 @@ make_realm() {
   local name
   kdb5_util create -s -P "$(head -c 24 /dev/urandom | base64)"
   {
-    for name in {hdfs,hbase,HTTP}/{localhost,127.0.0.1{1,2,3}} hbase alice brief; do
+    for name in {hdfs,hbase,HTTP}/{localhost,127.0.0.1{1,2,3}} hbase alice bob brief; do
       printf '%s\n' "addprinc -randkey -maxrenewlife 7d $name" "ktadd -k $home/krb/keytab $name"
     done
     echo 'modprinc -maxlife "4 seconds" +requires_preauth brief'
@@ -42,7 +42,7 @@ secure_settings() {
   # ExportSnapshot wants a principal to renew its tokens, even with no YARN.
   core+=(hadoop.security.authentication=kerberos "hadoop.rpc.protection=$levels"
     "yarn.resourcemanager.principal=hdfs/localhost@$realm"
-    'hadoop.user.group.static.mapping.overrides=hdfs=;hbase=supergroup;alice=;brief=supergroup'
+    'hadoop.user.group.static.mapping.overrides=hdfs=;hbase=supergroup;alice=;bob=;brief=supergroup'
     hadoop.http.filter.initializers=org.apache.hadoop.security.AuthenticationFilterInitializer
     hadoop.http.authentication.{type=kerberos,kerberos.keytab="$keytab",kerberos.principal="HTTP/_HOST@$realm"})
   # Without ignore.secure.ports, a DataNode on a high port insists on HTTPS_ONLY.
