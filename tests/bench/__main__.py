@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, dumps, exports, memory, reads, restores, sftp, start
+from bench import compaction, dumps, exports, memory, privacy, reads, restores, sftp, start
 from bench.measure import WORK
 from harness import lab
 
@@ -11,6 +11,7 @@ CASES = {
     "local": exports.local,
     "sftp": sftp.run,
     "small": exports.small,
+    "privacy": privacy.run,
     "reads": reads.run_all,
     "dump": dumps.run,
     "restore": restores.run_all,
