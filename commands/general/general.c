@@ -3,6 +3,9 @@
 static json_t *status(Session *session, const json_t *args, GError **error)
 {
     bool tasks = text_equal(json_text(args, "format"), "tasks");
+    /* A gateway, which has no identity, would show no replication at all. */
+    if (text_equal(json_text(args, "format"), "replication") && !cluster_identity(session_cluster(session), error))
+        return NULL;
     return admin_call(session_cluster(session), tasks ? ADMIN_LIST_TASKS : ADMIN_STATUS, NULL, error);
 }
 

@@ -49,12 +49,19 @@ static gint64 sum_of(const json_t *regions, const char *key)
     return sum;
 }
 
+/* HBase's own REST gateway tells only some of the figures. */
+static bool is_told(const json_t *regions, const char *key)
+{
+    return json_array_size(regions) == 0 || json_object_get(json_array_get(regions, 0), key);
+}
+
 static void append_figures(GString *out, const Figure *figures, const json_t *regions)
 {
     gint64 uncompressed = sum_of(regions, "store_uncompressed_size_mb");
     for (const Figure *figure = figures; figure->label; figure++) {
         gint64 sum = sum_of(regions, figure->key);
-        g_string_append_printf(out, "%s=%" G_GINT64_FORMAT ", ", figure->label, sum);
+        if (is_told(regions, figure->key))
+            g_string_append_printf(out, "%s=%" G_GINT64_FORMAT ", ", figure->label, sum);
         if (text_equal(figure->key, "storefile_size_mb") && uncompressed)
             g_string_append_printf(out, "compressionRatio=%.4f, ", (double)sum / (double)uncompressed);
     }
@@ -85,6 +92,12 @@ void status_append_server(GString *out, const char *before, const json_t *name)
         g_string_append_printf(out, "%s%s:%s %s\n", before, parts[0], parts[1], parts[2]);
 }
 
+/* In place of the last comma. */
+static void end_line(GString *out)
+{
+    g_string_append_c(g_string_truncate(out, out->len - strlen(", ")), '\n');
+}
+
 static void append_region(GString *out, json_t *region)
 {
     json_auto_t *alone = json_pack("[O]", region);
@@ -92,45 +105,38 @@ static void append_region(GString *out, json_t *region)
     g_autofree char *locality = text_of_float((float)json_number_value(json_object_get(region, "data_locality")));
     g_string_append_printf(out, "        \"%s\"\n            ", quoted);
     append_load(out, region_figures, alone);
-    g_string_append_printf(out, "completeSequenceId=%" G_GINT64_FORMAT ", dataLocality=%s\n",
-                           json_int(region, "complete_sequence_id"), locality);
+    if (is_told(alone, "data_locality"))
+        g_string_append_printf(out, "completeSequenceId=%" G_GINT64_FORMAT ", dataLocality=%s, ",
+                               json_int(region, "complete_sequence_id"), locality);
+    end_line(out);
 }
 
 static void append_live_server(GString *out, const json_t *server, bool detailed)
 {
     const json_t *regions = json_object_get(server, "regions");
     status_append_server(out, "    ", json_object_get(server, "name"));
-    g_string_append_printf(out,
-                           "        requestsPerSecond=%" G_GINT64_FORMAT
-                           ".0, numberOfOnlineRegions=%zu, usedHeapMB=%" G_GINT64_FORMAT ", maxHeapMB=%" G_GINT64_FORMAT
-                           ", ",
-                           json_int(server, "requests_per_second"), json_array_size(regions),
-                           json_int(server, "used_heap_mb"), json_int(server, "max_heap_mb"));
+    g_string_append(out, "        ");
+    if (json_object_get(server, "requests_per_second"))
+        g_string_append_printf(out, "requestsPerSecond=%" G_GINT64_FORMAT ".0, ",
+                               json_int(server, "requests_per_second"));
+    g_string_append_printf(
+        out, "numberOfOnlineRegions=%zu, usedHeapMB=%" G_GINT64_FORMAT ", maxHeapMB=%" G_GINT64_FORMAT ", ",
+        json_array_size(regions), json_int(server, "used_heap_mb"), json_int(server, "max_heap_mb"));
     append_load(out, server_figures, regions);
-    append_list(g_string_append(out, "coprocessors="), json_object_get(server, "coprocessors"));
+    if (json_object_get(server, "coprocessors"))
+        append_list(g_string_append(out, "coprocessors="), json_object_get(server, "coprocessors"));
+    else
+        end_line(out);
     json_each (region, detailed ? regions : NULL)
         append_region(out, region);
 }
 
-void status_render(GString *out, const json_t *args, const json_t *result)
+static void append_masters(GString *out, const json_t *result, bool detailed)
 {
-    const json_t *servers = json_object_get(result, "servers");
     const json_t *backups = json_object_get(result, "backup_masters");
-    const json_t *dead = json_object_get(result, "dead_servers");
     const json_t *moving = json_object_get(result, "in_transition");
-    size_t regions = 0;
-    json_each (server, servers)
-        regions += json_array_size(json_object_get(server, "regions"));
-    bool detailed = text_equal(json_text(args, "format"), "detailed");
-    if (!detailed && !text_equal(json_text(args, "format"), "simple")) {
-        g_string_append_printf(out, "1 active master, %zu backup masters, %zu servers, %zu dead, %.4f average load\n",
-                               json_array_size(backups), json_array_size(servers), json_array_size(dead),
-                               (double)regions / (double)MAX(json_array_size(servers), 1));
-        return;
-    }
     if (detailed)
-        g_string_append_printf(out, "version %s\n%zu regionsInTransition\n", json_text(result, "version"),
-                               json_array_size(moving));
+        g_string_append_printf(out, "%zu regionsInTransition\n", json_array_size(moving));
     json_each (region, detailed ? moving : NULL)
         g_string_append_printf(out, "    %s state=%s\n", json_text(region, "name"), json_text(region, "state"));
     status_append_server(out, "active master:  ", json_object_get(result, "master"));
@@ -139,13 +145,35 @@ void status_render(GString *out, const json_t *args, const json_t *result)
         status_append_server(out, "    ", backup);
     if (detailed)
         append_list(g_string_append(out, "master coprocessors: "), json_object_get(result, "master_coprocessors"));
+}
+
+void status_render(GString *out, const json_t *args, const json_t *result)
+{
+    const json_t *servers = json_object_get(result, "servers");
+    const json_t *backups = json_object_get(result, "backup_masters");
+    const json_t *dead = json_object_get(result, "dead_servers");
+    size_t regions = 0;
+    json_each (server, servers)
+        regions += json_array_size(json_object_get(server, "regions"));
+    bool detailed = text_equal(json_text(args, "format"), "detailed");
+    if (!detailed && !text_equal(json_text(args, "format"), "simple")) {
+        if (backups)
+            g_string_append_printf(out, "1 active master, %zu backup masters, ", json_array_size(backups));
+        g_string_append_printf(out, "%zu servers, %zu dead, %.4f average load\n", json_array_size(servers),
+                               json_array_size(dead), (double)regions / (double)MAX(json_array_size(servers), 1));
+        return;
+    }
+    if (detailed)
+        g_string_append_printf(out, "version %s\n", json_text(result, "version"));
+    if (backups)
+        append_masters(out, result, detailed);
     g_string_append_printf(out, "%zu live servers\n", json_array_size(servers));
     json_each (server, servers)
         append_live_server(out, server, detailed);
     g_string_append_printf(out, "%zu dead servers\n", json_array_size(dead));
     json_each (name, dead)
         g_string_append_printf(out, "    %s\n", json_string_value(name));
-    if (!detailed)
+    if (!detailed && backups)
         g_string_append_printf(out, "Aggregate load: %" G_GINT64_FORMAT ", regions: %zu\n",
                                sum_of(servers, "requests_per_second"), regions);
 }
