@@ -1,5 +1,6 @@
 #include "admin/cluster.h"
 
+#include "admin/gateway/gateway.h"
 #include "admin/http_client.h"
 #include "base/interrupt.h"
 #include "base/text.h"
@@ -8,6 +9,7 @@ struct Cluster {
     const Config *config;
     json_t *settings, *identity, *plan;
     HBase *hbase;
+    Remote *remote;
     HttpClient *http;
 };
 
@@ -22,6 +24,7 @@ void cluster_free(Cluster *cluster)
 {
     g_clear_pointer(&cluster->hbase, hbase_free);
     g_clear_pointer(&cluster->http, http_client_free);
+    g_clear_pointer(&cluster->remote, remote_free);
     json_decref(cluster->identity);
     json_decref(cluster->settings);
     g_free(cluster);
@@ -42,8 +45,29 @@ gint64 cluster_patience(const Cluster *cluster)
     return json_int_or(cluster->settings, "procedure_timeout", DEFAULT_PROCEDURE_SECONDS);
 }
 
+/* Finds out what answers at the cluster's rest setting, if it has one. */
+static bool find_route(Cluster *cluster, GError **error)
+{
+    if (cluster->remote || !json_text(cluster->settings, "rest"))
+        return true;
+    g_autoptr(Remote) remote = remote_new(cluster->config, cluster->settings, error);
+    if (remote && remote_identify(remote, error))
+        cluster->remote = g_steal_pointer(&remote);
+    return cluster->remote != NULL;
+}
+
+static bool is_gateway(const Cluster *cluster)
+{
+    return cluster->remote && cluster->remote->is_gateway;
+}
+
+/* A gateway tells no id, and so no job can begin on it. */
 const json_t *cluster_identity(Cluster *cluster, GError **error)
 {
+    if (!find_route(cluster, error))
+        return NULL;
+    if (is_gateway(cluster))
+        return gateway_lacks(cluster->remote, error, "This command");
     if (!cluster->identity)
         cluster->identity = admin_call(cluster, ADMIN_CLUSTER, NULL, error);
     return cluster->identity;
@@ -76,13 +100,16 @@ json_t *admin_start(Cluster *cluster, AdminOperation operation, const json_t *in
 {
     const Operation *entry = &admin_operations[operation];
     json_auto_t *prepared = interrupt_check(error) ? operation_prepare(entry, input, error) : NULL;
-    if (!prepared)
+    if (!prepared || !find_route(cluster, error) ||
+        (is_gateway(cluster) && !gateway_check(cluster->remote, operation, prepared, error)))
         return NULL;
     if (cluster->plan && entry->effect != EFFECT_READS)
         return add_to_plan(cluster, entry, prepared);
-    if (json_text(cluster->settings, "rest")) {
+    if (is_gateway(cluster))
+        return gateway_call(cluster->remote, operation, prepared, error);
+    if (cluster->remote) {
         if (!cluster->http)
-            cluster->http = http_client_new(cluster->config, cluster->settings, error);
+            cluster->http = http_client_new(cluster->remote, error);
         return cluster->http ? http_client_call(cluster->http, entry, prepared, error) : NULL;
     }
     if (!cluster->hbase)

@@ -1,4 +1,5 @@
-/* A cluster as commands and jobs know it: admin operations, carried out in this process or by `hbsh serve`. */
+/* A cluster as commands and jobs know it: admin operations, carried out in this process, by `hbsh serve`, or as far
+ * as it can by HBase's own REST gateway. */
 #pragma once
 
 #include "admin/operations.h"

@@ -2,14 +2,10 @@
 
 #include "admin/token.h"
 #include "base/text.h"
-#include "net/http.h"
-
-enum { MAX_REPLY_SIZE = 1 << 30 };
 
 struct HttpClient {
-    Reach *reach;
-    Http *http;
-    char *url, *authorization;
+    Remote *remote;
+    char *authorization;
 };
 
 static char *read_token(const json_t *settings, GError **error)
@@ -22,33 +18,30 @@ static char *read_token(const json_t *settings, GError **error)
     return token_read(path, error);
 }
 
-HttpClient *http_client_new(const Config *config, const json_t *settings, GError **error)
+/* Beyond an SSH gateway, a name does not mean what it means here. */
+static bool is_private(const Remote *remote)
 {
-    const char *url = json_text(settings, "rest");
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
-    const char *scheme = uri ? g_uri_get_scheme(uri) : NULL;
-    bool plain = text_equal(scheme, "http");
-    if ((!plain && !text_equal(scheme, "https")) || !g_uri_get_host(uri) || strpbrk(url, "@?#"))
-        return fail_null(error, ERROR_USAGE, "The rest setting of %s must be http(s)://HOST:PORT.",
-                         json_text(settings, "name"));
-    if (plain && !address_is_loopback(g_uri_get_host(uri)))
-        return fail_null(error, ERROR_USAGE, "%s would carry the token in the clear. Use https.", url);
-    g_autofree char *token = read_token(settings, error);
-    Reach *reach = token ? reach_new(config, settings, error) : NULL;
-    if (!reach)
+    if (g_ascii_strncasecmp(remote->url, "https:", strlen("https:")) == 0)
+        return true;
+    return remote->reach->tunnel ? g_regex_match_simple("^(localhost|127(\\.\\d+){3}|::1)$", remote->host, 0, 0)
+                                 : address_is_loopback(remote->host);
+}
+
+HttpClient *http_client_new(Remote *remote, GError **error)
+{
+    if (!is_private(remote))
+        return fail_null(error, ERROR_USAGE, "%s would carry the token in the clear. Use https.", remote->url);
+    g_autofree char *token = read_token(remote->reach->settings, error);
+    if (!token)
         return NULL;
     HttpClient *client = g_new(HttpClient, 1);
-    *client = (HttpClient){reach, http_new(reach), g_strndup(url, strlen(url) - (g_str_has_suffix(url, "/") ? 1 : 0)),
-                           g_strconcat("Authorization: Bearer ", token, NULL)};
+    *client = (HttpClient){remote, g_strconcat("Authorization: Bearer ", token, NULL)};
     return client;
 }
 
 void http_client_free(HttpClient *client)
 {
-    http_free(client->http);
-    reach_free(client->reach);
     g_free(client->authorization);
-    g_free(client->url);
     g_free(client);
 }
 
@@ -62,7 +55,7 @@ static void append_value(GString *url, const json_t *value)
 /* Removes from `fields` those that go into the URL. */
 static char *build_url(const HttpClient *client, const Operation *operation, json_t *fields)
 {
-    GString *url = g_string_new(client->url);
+    GString *url = g_string_new(client->remote->url);
     g_auto(GStrv) parts = g_strsplit_set(operation->path, "{}", -1);
     for (size_t i = 0; parts[i]; i++) {
         if (i % 2 == 0) {
@@ -98,8 +91,8 @@ static json_t *parse_reply(const HttpClient *client, const HttpCall *call, GErro
         return json_incref(body);
     if (json_text(refusal, "message"))
         return fail_null(error, error_kind_named(json_text(refusal, "kind")), "%s", json_text(refusal, "message"));
-    return fail_null(error, ERROR_FAILED, "%s answered with HTTP status %d, and not as hbsh serve does.", client->url,
-                     status);
+    return fail_null(error, ERROR_FAILED, "%s answered with HTTP status %d, and not as hbsh serve does.",
+                     client->remote->url, status);
 }
 
 json_t *http_client_call(HttpClient *client, const Operation *operation, const json_t *input, GError **error)
@@ -108,17 +101,10 @@ json_t *http_client_call(HttpClient *client, const Operation *operation, const j
     g_autofree char *url = build_url(client, operation, fields);
     g_autofree char *body = operation_has_body(operation) ? json_dumps(fields, JSON_COMPACT) : NULL;
     const char *headers[] = {client->authorization, "Content-Type: application/json", NULL};
-    gint64 timeout = config_timeout(client->reach->settings);
+    gint64 timeout = config_timeout(client->remote->reach->settings);
     /* The server retries for its own timeout, and its last attempt may take as long again. */
     HttpRequest request = {operation->method, url, headers, bytes_of_string(body ? body : ""),
                            2 * timeout + 1 + 2 * json_int(input, "timeout")};
-    g_autoptr(HttpCall) call = NULL;
-    Attempts attempts = {retry_within(timeout), operation->effect};
-    while (!(call = http_fetch(client->http, &request, MAX_REPLY_SIZE, error))) {
-        if (error_is(*error, ERROR_UNREACHABLE))
-            error_append(error, "Is hbsh serve running there?");
-        if (!attempts_again(&attempts, http_has_connected(client->http), error))
-            return NULL;
-    }
-    return parse_reply(client, call, error);
+    g_autoptr(HttpCall) call = remote_fetch(client->remote, &request, operation->effect, error);
+    return call ? parse_reply(client, call, error) : NULL;
 }

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "admin/operations.h"
+#include "admin/remote.h"
 
 typedef struct HttpClient HttpClient;
 
-/* Uses the cluster's rest, token_file, ca_file, ssh and timeout. The arguments must outlive the client. */
-HttpClient *http_client_new(const Config *config, const json_t *settings, GError **error);
+/* Reads the token of the cluster's token_file. The remote must outlive the client. */
+HttpClient *http_client_new(Remote *remote, GError **error);
 void http_client_free(HttpClient *client);
 
 /* Takes prepared input. An error of the handler's arrives as it left. */

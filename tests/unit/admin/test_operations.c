@@ -33,6 +33,7 @@ Test(operations, the_client_will_not_send_a_token_in_the_clear)
     g_autoptr(GError) error = NULL;
     /* Making a client connects to nothing. */
     json_auto_t *settings = json_of("{'name': 'x', 'rest': 'http://192.0.2.1:16080'}");
-    cr_assert_null(http_client_new(NULL, settings, &error));
+    g_autoptr(Remote) remote = remote_new(NULL, settings, &error);
+    cr_assert_null(http_client_new(remote, &error));
     assert_error(&error, ERROR_USAGE, "Use https");
 }
