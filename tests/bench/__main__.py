@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, dumps, exports, memory, privacy, reads, restores, sftp, start
+from bench import compaction, dumps, exports, gateway, memory, privacy, reads, restores, sftp, start
 from bench.measure import WORK
 from harness import lab
 
@@ -13,6 +13,7 @@ CASES = {
     "small": exports.small,
     "privacy": privacy.run,
     "reads": reads.run_all,
+    "gateway": gateway.run,
     "dump": dumps.run,
     "restore": restores.run_all,
     "compaction": compaction.run_all,
