@@ -106,9 +106,22 @@ static bool check_started(HBase *hbase, GError **error)
     return reply != NULL;
 }
 
+/* A backup takes over only once ZooKeeper has given up on the master that died, and must then start. */
+static void allow_for_takeover(HBase *hbase, Retry *retry)
+{
+    enum { START_SECONDS = 60 };
+    gint64 began = g_get_monotonic_time();
+    bool has_backup = discover_has_backup(hbase);
+    g_autofree char *session_ms = site_get(hbase->reach->site, "zookeeper.session.timeout", "90000");
+    gint64 limit = json_int_or(hbase->reach->settings, "procedure_timeout", DEFAULT_PROCEDURE_SECONDS);
+    gint64 seconds = CLAMP(g_ascii_strtoll(session_ms, NULL, 10) / 1000 + START_SECONDS, 0, limit);
+    retry->deadline += g_get_monotonic_time() - began + (has_backup ? seconds * G_TIME_SPAN_SECOND : 0);
+}
+
 void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error)
 {
     Attempts attempts = {retry_within(hbase->timeout_seconds), effect};
+    bool was_away = false;
     do {
         if (!hbase->master.port && !discover_master(hbase, error))
             continue;
@@ -119,6 +132,10 @@ void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *cal
             return reply;
         if (error_traits(*error)->passing)
             hbase->master.port = 0;
+        if (error_traits(*error)->passing && !error_is(*error, ERROR_BUSY) && !was_away) {
+            was_away = true;
+            allow_for_takeover(hbase, &attempts.retry);
+        }
     } while (attempts_again(&attempts, hbase->has_connected, error));
     return NULL;
 }

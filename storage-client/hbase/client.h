@@ -10,6 +10,7 @@ typedef struct {
     int timeout_seconds;
     bool has_connected;
     Address master, meta;     /* a port of 0 means not yet found */
+    guint quorum_member;      /* the one that answered last */
     GHashTable *connections;  /* of Rpc */
     GHashTable *region_cache; /* see meta.h */
 } HBase;
@@ -45,7 +46,7 @@ typedef struct {
 /* As retry_again. A cluster that has never answered is not waited for. A change left in doubt is ERROR_UNKNOWN. */
 bool attempts_again(Attempts *attempts, bool has_connected, GError **error);
 
-/* Finds the active master, and follows it through a restart. The caller frees the reply. */
+/* Finds the active master, and follows it through a restart or a takeover. The caller frees the reply. */
 void *hbase_call_master(HBase *hbase, const RpcCall *call, Effect effect, GError **error);
 /* The same, for its other services. */
 void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error);

@@ -66,21 +66,36 @@ Bytes discover_znode_contents(const GByteArray *data)
     return reader.failed ? (Bytes){0} : reader.rest;
 }
 
+/* A member hangs up on its clients while the quorum elects a leader, which is worth waiting for. */
+static void *ask_member(HBase *hbase, const GArray *members, ZooKeeperQuery *query, const void *context, GError **error)
+{
+    int share = MAX(hbase->timeout_seconds / (int)members->len, 1);
+    g_autoptr(ZooKeeper) zookeeper =
+        zookeeper_open(hbase->reach, &g_array_index(members, Address, hbase->quorum_member), share, error);
+    void *result = zookeeper ? query(zookeeper, context, error) : NULL;
+    hbase->has_connected |=
+        result || error_is(*error, ERROR_NOT_FOUND) || (members->len > 1 && error_is(*error, ERROR_LOST));
+    return result;
+}
+
 void *discover_in_zookeeper(HBase *hbase, ZooKeeperQuery *query, const void *context, GError **error)
 {
     g_autoptr(GArray) members = discover_quorum(hbase, error);
     if (!members)
         return NULL;
-    void *result = NULL;
-    error_set(error, ERROR_USAGE, "hbase.zookeeper.quorum names no host.");
-    for (guint i = 0; !result && i < members->len && (i == 0 || error_traits(*error)->passing); i++) {
+    if (members->len == 0)
+        return fail_null(error, ERROR_USAGE, "hbase.zookeeper.quorum names no host.");
+    void *result;
+    for (guint tried = 1;
+         !(result = ask_member(hbase, members, query, context, error)) && error_traits(*error)->passing; tried++) {
+        hbase->quorum_member = (hbase->quorum_member + 1) % members->len;
+        if (tried == members->len) {
+            if (tried > 1)
+                g_prefix_error(error, "None of ZooKeeper's %u members answers. ", tried);
+            break;
+        }
         g_clear_error(error);
-        int share = MAX(hbase->timeout_seconds / (int)members->len, 1);
-        g_autoptr(ZooKeeper) zookeeper =
-            zookeeper_open(hbase->reach, &g_array_index(members, Address, i), share, error);
-        result = zookeeper ? query(zookeeper, context, error) : NULL;
     }
-    hbase->has_connected |= result || error_is(*error, ERROR_NOT_FOUND);
     if (error_is(*error, ERROR_NOT_FOUND))
         error_set(error, ERROR_BUSY, "%s Is HBase running, and is zookeeper.znode.parent right?", (*error)->message);
     else if (error_is(*error, ERROR_LOST))
@@ -103,6 +118,20 @@ static void *ask_zookeeper(HBase *hbase, const char *child, const ProtobufCMessa
     if (data && !message)
         error_set(error, ERROR_FAILED, "The znode %s does not hold what HBase writes there.", path);
     return message;
+}
+
+static void *list_znode(ZooKeeper *zookeeper, const void *path, GError **error)
+{
+    return zookeeper_list(zookeeper, path, error);
+}
+
+bool discover_has_backup(HBase *hbase)
+{
+    g_autoptr(GError) ignored = NULL;
+    g_autofree char *child = site_get(hbase->reach->site, "zookeeper.znode.backup.masters", "backup-masters");
+    g_autofree char *path = discover_znode(hbase, child);
+    g_autoptr(GPtrArray) backups = discover_in_zookeeper(hbase, list_znode, path, &ignored);
+    return backups && backups->len > 0;
 }
 
 static bool take_address(const Pb__ServerName *server, Address *address)
