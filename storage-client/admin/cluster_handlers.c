@@ -1,6 +1,7 @@
 /* Operations on the cluster as a whole. */
 #include "admin/handlers.h"
 #include "base/text.h"
+#include "files/hdfs_site.h"
 
 #include <grp.h>
 #include <pwd.h>
@@ -49,6 +50,7 @@ json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError *
         result, json_pack("{ss* ss* sI sI}", "root", root, "working_directory", working, "max_filesize",
                           site_number(hbase, "hbase.hregion.max.filesize", "10737418240"), "major_compaction_ms",
                           site_number(hbase, "hbase.hregion.majorcompaction", "604800000")));
+    json_object_set_new(result, "hdfs_site", hdfs_site_export(hbase->reach->site));
     return result;
 }
 

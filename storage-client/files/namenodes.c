@@ -2,6 +2,8 @@
 
 #include "base/retry.h"
 
+#include <string.h>
+
 static const ExceptionRule exceptions[] = {
     {"AccessControlException", ERROR_DENIED, "HDFS: "},
     {"AlreadyBeingCreatedException", ERROR_BUSY},
@@ -72,7 +74,10 @@ bool namenodes_try(NameNodes *namenodes, int timeout_seconds, NameNodeAttempt *a
          */
         if (is_first && namenodes->addresses->len > 1)
             retry = retry_within(timeout_seconds);
-        if ((error_is(*error, ERROR_UNREACHABLE) && !namenodes->has_answered) || !retry_again(&retry, error))
+        bool is_wrong_address = error_is(*error, ERROR_UNREACHABLE) && !namenodes->has_answered;
+        if (is_wrong_address && namenodes->addresses->len == 1 && strstr((*error)->message, "Cannot find"))
+            error_append(error, "A name service must be defined in the cluster's hdfs-site.xml.");
+        if (is_wrong_address || !retry_again(&retry, error))
             return false;
     }
     return true;

@@ -18,8 +18,8 @@ static FileInfo info_of(const Hdfs__HdfsFileStatus *status)
 
 static bool not_found(const HdfsStore *store, const char *path, GError **error)
 {
-    return fail(error, ERROR_NOT_FOUND, "hdfs://%s:%d%s does not exist.", store->namenode.host, store->namenode.port,
-                path);
+    const Address *active = namenodes_address(&store->namenodes, store->namenodes.active);
+    return fail(error, ERROR_NOT_FOUND, "hdfs://%s:%d%s does not exist.", active->host, active->port, path);
 }
 
 static bool hdfs_stat(FileStore *store, const char *path, FileInfo *info, GError **error)
@@ -135,7 +135,11 @@ static void hdfs_close(FileStore *store)
     HdfsStore *self = (HdfsStore *)store;
     datanode_state_clear(self);
     g_clear_pointer(&self->nodes_by_host, g_hash_table_unref);
-    g_async_queue_unref(self->idle);
+    g_ptr_array_unref(self->idle);
+    g_array_unref(self->namenodes.addresses);
+    if (self->detour)
+        self->detour->driver->close(self->detour);
+    g_mutex_clear(&self->detour_lock);
     g_mutex_clear(&self->lock);
     g_free(self->client_name);
     g_free(self->user);
@@ -154,16 +158,16 @@ FileStore *hdfs_store_new(const FileServer *server)
         .remove = hdfs_remove,
         .rename = hdfs_rename,
         .free_space = hdfs_free_space,
-        .open = hdfs_open,
+        .open = detour_open,
         .read = hdfs_read,
         .close_reader = hdfs_close_reader,
-        .create = hdfs_create,
-        .append = hdfs_append,
+        .create = detour_create,
+        .append = detour_append,
         .write = hdfs_write,
         .finish = hdfs_finish,
         .close_writer = hdfs_close_writer,
         .settle = hdfs_settle,
-        .checksum = hdfs_checksum,
+        .checksum = detour_checksum,
         .locate = hdfs_locate,
         .prefer_host = hdfs_prefer_host,
     };
@@ -171,14 +175,17 @@ FileStore *hdfs_store_new(const FileServer *server)
     HdfsStore *self = g_new(HdfsStore, 1);
     *self = (HdfsStore){
         .base = {.driver = &driver, .timeout_seconds = config_timeout(cluster)},
-        .namenode = server->address,
+        .namenodes = {g_array_ref(server->namenodes)},
         .user = g_strdup(server->user ? server->user : config_hadoop_user(cluster)),
         .client_name = g_strdup_printf("hbsh_%08x%08x", g_random_int(), g_random_int()),
-        .idle = g_async_queue_new_full((GDestroyNotify)socket_close),
+        .idle = g_ptr_array_new_with_free_func((GDestroyNotify)g_async_queue_unref),
         .lease_renewed = g_get_monotonic_time(),
     };
     for (size_t i = 0; i < sizeof self->client_id; i++)
         self->client_id[i] = (guint8)g_random_int();
+    for (guint i = 0; i < server->namenodes->len; i++)
+        g_ptr_array_add(self->idle, g_async_queue_new_full((GDestroyNotify)socket_close));
+    g_mutex_init(&self->detour_lock);
     g_mutex_init(&self->lock);
     datanode_state_init(self);
     return &self->base;

@@ -3,16 +3,20 @@
 
 #include "files/driver.h"
 #include "files/hdfs/hdfs.pb-c.h"
+#include "files/namenodes.h"
 
 typedef struct {
     FileStore base;
-    Address namenode;
+    NameNodes namenodes;
     char *user;
     char *client_name; /* holds the leases on the files being written */
     guint8 client_id[16];
     int next_call_id;
-    int has_answered;
-    GAsyncQueue *idle; /* of Socket, to the NameNode */
+    GPtrArray *idle; /* for each NameNode, a GAsyncQueue of Socket */
+
+    GMutex detour_lock;
+    FileStore *detour;            /* WebHDFS; NULL until it is needed */
+    _Atomic bool only_replicates; /* since there is no detour for erasure-coded files */
 
     GMutex lock; /* for what follows */
     guint64 block_size;
@@ -27,18 +31,27 @@ typedef struct {
 
 /* namenode.c */
 
-/* Makes a call, repeating it while the NameNode is away or not ready. The caller frees the reply. */
+/* Makes a call to the active NameNode, waiting while there is none. The caller frees the reply. */
 void *namenode_call(HdfsStore *store, const char *method, const void *request, const ProtobufCMessageDescriptor *reply,
                     GError **error);
 /* For calls whose reply says nothing. */
 bool namenode_do(HdfsStore *store, const char *method, const void *request, GError **error);
 bool namenode_defaults(HdfsStore *store, guint64 *block_size, guint32 *replication, GError **error);
-/* The blocks of a finished, plainly replicated file, from the offset on. They cover it with no gap, and each has
- * a replica. */
+/* The blocks of a finished file, from the offset on. They cover it with no gap, and each has a replica. */
+Hdfs__LocatedBlocks *namenode_list_blocks(HdfsStore *store, const char *path, guint64 offset, GError **error);
+/* The same, for a plainly replicated file only. */
 Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error);
-/* Refuses a file whose blocks are not its contents. */
+
+/* detour.c */
+
+/* Refuses a file whose blocks are not its contents, with an error that the functions below know. */
 bool namenode_check_plain(const char *path, const Hdfs__ErasureCodingPolicy *coding,
                           const Hdfs__FileEncryptionInfo *encryption, GError **error);
+/* These take the native route where it can serve, and otherwise WebHDFS. */
+FileReader *detour_open(FileStore *store, const char *path, guint64 offset, GError **error);
+FileWriter *detour_create(FileStore *store, const char *path, unsigned mode, GError **error);
+FileWriter *detour_append(FileStore *store, const char *path, GError **error);
+bool detour_checksum(FileStore *store, const char *path, guint32 *crc, bool *known, GError **error);
 
 /* datanode.c */
 
@@ -85,7 +98,8 @@ bool hdfs_checksum(FileStore *store, const char *path, guint32 *crc, bool *known
 
 /* writer.c */
 
-FileWriter *hdfs_create(FileStore *store, const char *path, unsigned mode, GError **error);
+/* For a file that the NameNode has just made. */
+FileWriter *hdfs_begin_file(FileStore *store, const char *path, const Hdfs__HdfsFileStatus *status, GError **error);
 bool hdfs_settle(FileStore *store, const char *path, GError **error);
 FileWriter *hdfs_append(FileStore *store, const char *path, GError **error);
 void hdfs_prefer_host(FileWriter *writer, const char *host);

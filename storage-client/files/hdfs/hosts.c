@@ -4,17 +4,18 @@
 bool hdfs_locate(FileStore *store, const char *path, FileHostVisitor visit, void *context, guint64 *size,
                  GError **error)
 {
-    pb_auto Hdfs__LocatedBlocks *located = namenode_locate((HdfsStore *)store, path, 0, error);
+    pb_auto Hdfs__LocatedBlocks *located = namenode_list_blocks((HdfsStore *)store, path, 0, error);
     if (!located)
         return false;
-    for (size_t i = 0; i < located->n_blocks; i++) {
+    /* An erasure-coded file is local to no host, wherever its region goes, and so counts for nothing. */
+    for (size_t i = 0; !located->ec_policy && i < located->n_blocks; i++) {
         const Hdfs__LocatedBlock *block = located->blocks[i];
         for (size_t j = 0; j < block->n_locs; j++) {
             g_autofree char *host = g_ascii_strdown(block->locs[j]->id->host_name, -1);
             visit(context, host, block->b->num_bytes);
         }
     }
-    *size = located->file_length;
+    *size = located->ec_policy ? 0 : located->file_length;
     return true;
 }
 

@@ -6,23 +6,6 @@
 
 enum { CONTEXT_CALL_ID = -3 };
 
-static const ExceptionRule exceptions[] = {
-    {"AccessControlException", ERROR_DENIED, "HDFS: ", ". Set user in hbsh.conf, or HADOOP_USER_NAME."},
-    {"DSQuotaExceededException", ERROR_NO_SPACE},
-    {"NSQuotaExceededException", ERROR_NO_SPACE},
-    {"FileAlreadyExistsException", ERROR_EXISTS},
-    {"FileNotFoundException", ERROR_NOT_FOUND},
-    {"AlreadyBeingCreatedException", ERROR_BUSY},
-    {"LeaseExpiredException", ERROR_LOST},
-    {"NotReplicatedYetException", ERROR_BUSY},
-    {"RecoveryInProgressException", ERROR_BUSY},
-    {"RetriableException", ERROR_BUSY, "The NameNode is not ready: "},
-    {"SafeModeException", ERROR_BUSY},
-    {"StandbyException", ERROR_BUSY, "The NameNode is not the active one: "},
-    {"UnknownCryptoProtocolVersionException", ERROR_FAILED, "hbsh cannot write into an HDFS encryption zone: "},
-    {0},
-};
-
 static void put_header(GByteArray *out, HdfsStore *store, int id, int attempt)
 {
     Hdfs__RpcRequestHeader header = HDFS__RPC_REQUEST_HEADER__INIT;
@@ -104,7 +87,7 @@ void *ipc_call(HdfsStore *store, const Address *server, Socket **connection, con
     if (header && header->error_msg && g_str_has_prefix(header->error_msg, "SIMPLE authentication is not enabled"))
         note_demand_for_kerberos(store, socket, error);
     else if (header && header->status != HDFS__RPC_RESPONSE_HEADER__STATUS__SUCCESS)
-        error_set_exception(error, exceptions, header->exception_class_name, header->error_msg);
+        namenodes_set_exception(store->base.reach, header->exception_class_name, header->error_msg, error);
     else if (!header || header->call_id != (guint32)call->id || !(reply = wire_get_delimited(&reader, call->reply)))
         socket_reject_reply(socket, error);
     if (reply || (header && header->status == HDFS__RPC_RESPONSE_HEADER__STATUS__ERROR))

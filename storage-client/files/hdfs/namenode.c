@@ -1,36 +1,34 @@
-/* Calls to the NameNode, repeated while it is away. */
-#include "base/retry.h"
+/* Calls to whichever NameNode is active. */
 #include "files/hdfs/ipc.h"
 
-static void *attempt_call(HdfsStore *store, const IpcCall *call, GError **error)
+typedef struct {
+    HdfsStore *store;
+    IpcCall call;
+    void *reply;
+} Calling;
+
+/* A repeat keeps its call id, by which a NameNode knows not to act twice, even on what its predecessor did. */
+static bool attempt_call(void *context, guint index, GError **error)
 {
+    Calling *calling = context;
+    HdfsStore *store = calling->store;
+    GAsyncQueue *idle = store->idle->pdata[index];
     Socket *socket;
-    while ((socket = g_async_queue_try_pop(store->idle)) && socket_has_ended(socket))
+    while ((socket = g_async_queue_try_pop(idle)) && socket_has_ended(socket))
         socket_close(socket);
-    void *reply = ipc_call(store, &store->namenode, &socket, call, error);
-    if (socket) {
-        g_atomic_int_set(&store->has_answered, 1);
-        g_async_queue_push(store->idle, socket);
-    }
-    return reply;
+    calling->reply = ipc_call(store, namenodes_address(&store->namenodes, index), &socket, &calling->call, error);
+    calling->call.attempt++;
+    if (socket)
+        g_async_queue_push(idle, socket);
+    return calling->reply != NULL;
 }
 
-/* A repeat keeps its call id, by which the NameNode knows not to act twice. */
 void *namenode_call(HdfsStore *store, const char *method, const void *request, const ProtobufCMessageDescriptor *reply,
                     GError **error)
 {
-    IpcCall call = {method, request, reply, g_atomic_int_add(&store->next_call_id, 1) & G_MAXINT, 0};
-    Retry retry = retry_within(store->base.timeout_seconds);
-    void *result;
-    while (!(result = attempt_call(store, &call, error))) {
-        bool wrong_address = error_is(*error, ERROR_UNREACHABLE) && !g_atomic_int_get(&store->has_answered);
-        if (wrong_address && g_str_has_prefix((*error)->message, "Cannot find"))
-            error_append(error, "For a name service, set root in hbsh.conf to the active NameNode.");
-        if (wrong_address || !retry_again(&retry, error))
-            return NULL;
-        call.attempt++;
-    }
-    return result;
+    Calling calling = {store, {method, request, reply, g_atomic_int_add(&store->next_call_id, 1) & G_MAXINT}};
+    namenodes_try(&store->namenodes, store->base.timeout_seconds, attempt_call, &calling, error);
+    return calling.reply;
 }
 
 bool namenode_do(HdfsStore *store, const char *method, const void *request, GError **error)
@@ -57,15 +55,6 @@ bool namenode_defaults(HdfsStore *store, guint64 *block_size, guint32 *replicati
     return true;
 }
 
-bool namenode_check_plain(const char *path, const Hdfs__ErasureCodingPolicy *coding,
-                          const Hdfs__FileEncryptionInfo *encryption, GError **error)
-{
-    if (coding || encryption)
-        return fail(error, ERROR_FAILED, "%s is %s, which hbsh cannot copy. Use ExportSnapshot for it.", path,
-                    coding ? "erasure-coded" : "in an encryption zone");
-    return true;
-}
-
 static bool covers(const Hdfs__LocatedBlocks *located, guint64 offset)
 {
     for (size_t i = 0; i < located->n_blocks; i++) {
@@ -78,7 +67,7 @@ static bool covers(const Hdfs__LocatedBlocks *located, guint64 offset)
     return offset >= located->file_length;
 }
 
-Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error)
+Hdfs__LocatedBlocks *namenode_list_blocks(HdfsStore *store, const char *path, guint64 offset, GError **error)
 {
     Hdfs__GetBlockLocationsRequest request = HDFS__GET_BLOCK_LOCATIONS_REQUEST__INIT;
     request.src = (char *)path;
@@ -91,8 +80,6 @@ Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64
     const Hdfs__LocatedBlocks *located = reply->locations;
     if (!located)
         return fail_null(error, ERROR_NOT_FOUND, "%s does not exist.", path);
-    if (!namenode_check_plain(path, located->ec_policy, located->file_encryption_info, error))
-        return NULL;
     if (located->under_construction)
         return fail_null(error, ERROR_BUSY, "%s is still being written.", path);
     if (!covers(located, offset))
@@ -102,4 +89,12 @@ Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64
             return fail_null(error, ERROR_CORRUPT, "No live DataNode holds a good copy of a block of %s.", path);
     }
     return g_steal_pointer(&reply->locations);
+}
+
+Hdfs__LocatedBlocks *namenode_locate(HdfsStore *store, const char *path, guint64 offset, GError **error)
+{
+    pb_auto Hdfs__LocatedBlocks *located = namenode_list_blocks(store, path, offset, error);
+    return located && namenode_check_plain(path, located->ec_policy, located->file_encryption_info, error)
+               ? g_steal_pointer(&located)
+               : NULL;
 }

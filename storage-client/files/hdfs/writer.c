@@ -53,23 +53,9 @@ void hdfs_close_writer(FileWriter *writer)
     g_free(self);
 }
 
-FileWriter *hdfs_create(FileStore *store, const char *path, unsigned mode, GError **error)
+FileWriter *hdfs_begin_file(FileStore *store, const char *path, const Hdfs__HdfsFileStatus *status, GError **error)
 {
-    HdfsStore *self = (HdfsStore *)store;
-    Hdfs__FsPermission permission = HDFS__FS_PERMISSION__INIT;
-    permission.perm = mode;
-    Hdfs__CreateRequest request = HDFS__CREATE_REQUEST__INIT;
-    request.src = (char *)path;
-    request.masked = &permission;
-    request.client_name = self->client_name;
-    /* Packets cannot be passed into an erasure-coded file, so ask for replicas whatever the directory's policy. */
-    request.create_flag =
-        HDFS__CREATE_FLAG__CREATE | HDFS__CREATE_FLAG__OVERWRITE | HDFS__CREATE_FLAG__SHOULD_REPLICATE;
-    if (!namenode_defaults(self, &request.block_size, &request.replication, error))
-        return NULL;
-    pb_auto Hdfs__CreateResponse *reply =
-        namenode_call(self, "create", &request, &hdfs__create_response__descriptor, error);
-    return reply ? new_writer(store, path, reply->fs, NULL, error) : NULL;
+    return new_writer(store, path, status, NULL, error);
 }
 
 bool hdfs_settle(FileStore *store, const char *path, GError **error)
