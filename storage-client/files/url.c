@@ -13,6 +13,8 @@ typedef struct {
 static const Scheme schemes[] = {
     {"file", 0, local_store_new},
     {"hdfs", 0, hdfs_store_new, true, NAMENODE_RPC},
+    {"webhdfs", 0, webhdfs_store_new, true, NAMENODE_HTTP},
+    {"swebhdfs", 0, webhdfs_store_new, true, NAMENODE_HTTPS},
     {"sftp", -1, sftp_store_new},
 };
 
@@ -81,7 +83,8 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
     while (kind < G_N_ELEMENTS(schemes) && !text_equal(schemes[kind].scheme, scheme))
         kind++;
     if (kind == G_N_ELEMENTS(schemes))
-        return fail_null(error, ERROR_USAGE, "hbsh reaches files by hdfs://, sftp:// and file://, not by %s://.",
+        return fail_null(error, ERROR_USAGE,
+                         "hbsh reaches files by hdfs://, (s)webhdfs://, sftp:// and file://, not by %s://.",
                          scheme ? scheme : url);
 
     g_autofree char *authority = NULL;

@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, dumps, exports, gateway, memory, privacy, reads, restores, sftp, start
+from bench import compaction, dumps, exports, gateway, memory, privacy, reads, restores, sftp, start, webhdfs
 from bench.measure import WORK
 from harness import lab
 
@@ -10,6 +10,7 @@ CASES = {
     "export": exports.large,
     "local": exports.local,
     "sftp": sftp.run,
+    "webhdfs": webhdfs.run,
     "small": exports.small,
     "privacy": privacy.run,
     "reads": reads.run_all,

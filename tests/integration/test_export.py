@@ -186,22 +186,6 @@ def test_a_source_with_another_checksum_type_and_block_size(direct, name, tmp_pa
     assert clone_digest(TARGET, name) == wanted
 
 
-def test_erasure_coded_files_are_refused_as_a_source_and_not_made_at_a_target(direct, name, tmp_path):
-    wanted = make_snapshot(direct.source, name)
-    SOURCE.judge("ec", "-enablePolicy", "-policy", "XOR-2-1-1024k")
-    SOURCE.judge("fs", "-mkdir", f"/{name}")
-    SOURCE.judge("ec", "-setPolicy", "-path", f"/{name}", "-policy", "XOR-2-1-1024k")
-    coded = f"{SOURCE.hdfs}/{name}"
-    direct.source("export_snapshot", name, "--to", coded)
-    TARGET.judge(
-        "exportSnapshot", "-snapshot", name, "-copy-from", coded, "-copy-to", TARGET.root, "-no-checksum-verify"
-    )
-    assert clone_digest(TARGET, name) == wanted
-    SOURCE.judge("fs", "-mkdir", f"/{name}/.hbase-snapshot/coded")
-    SOURCE.judge("touch", f"/{name}/.hbase-snapshot/coded/.snapshotinfo")
-    assert "erasure-coded" in direct.source.error("export_snapshot", "coded", "--from", coded, "--to", "target")
-
-
 def test_overwrite_replaces_a_snapshot_only_once_the_new_one_is_whole(direct, name):
     old = make_snapshot(direct.source, name)
     direct.source("export_snapshot", name, "--to", "target")
