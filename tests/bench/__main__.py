@@ -1,7 +1,7 @@
 import os
 import sys
 
-from bench import compaction, dumps, exports, gateway, memory, privacy, reads, restores, sftp, start, webhdfs
+from bench import compaction, dumps, exports, gateway, imports, memory, privacy, reads, restores, sftp, start, webhdfs
 from bench.measure import WORK
 from harness import lab
 
@@ -15,6 +15,7 @@ CASES = {
     "privacy": privacy.run,
     "reads": reads.run_all,
     "gateway": gateway.run,
+    "import": imports.run,
     "dump": dumps.run,
     "restore": restores.run_all,
     "compaction": compaction.run_all,
