@@ -1,6 +1,7 @@
 #include "replication/jobs.h"
 
 #include "base/text.h"
+#include "replication/catalog.h"
 #include "replication/copy.h"
 #include "replication/export/export.h"
 #include "replication/journal.h"
@@ -157,5 +158,6 @@ json_t *jobs_cancel(Session *session, const char *id, const char *at, GError **e
     json_auto_t *ended = journal_read_ended(home->files, id, error);
     if (!ended && !(error_forgive(error, ERROR_NOT_FOUND) && job_cancel_dead(session, home, id, error)))
         return NULL;
+    catalog_free_cancelled(session, home);
     return json_pack("{ss ss}", "job", id, "state", ended ? json_text(ended, "state") : "cancelled");
 }

@@ -58,7 +58,8 @@ typedef struct {
 /* Whether the text is the URL of a file tree, rather than a cluster's name, directory or URL. */
 bool file_is_location(const char *text);
 
-/* Takes hdfs://, sftp://, file:// or an absolute path. Connects on first use. The options' contents must outlive it. */
+/* Takes hdfs://, s3a://, sftp://, file:// or an absolute path. Connects on first use. The options' contents must
+ * outlive it. */
 FileStore *file_store_open(const char *url, const FileStoreOptions *options, GError **error);
 void file_store_close(FileStore *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileStore, file_store_close)

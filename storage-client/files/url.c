@@ -15,6 +15,7 @@ static const Scheme schemes[] = {
     {"hdfs", 0, hdfs_store_new, true, NAMENODE_RPC},
     {"webhdfs", 0, webhdfs_store_new, true, NAMENODE_HTTP},
     {"swebhdfs", 0, webhdfs_store_new, true, NAMENODE_HTTPS},
+    {"s3a", 0, s3_store_new},
     {"sftp", -1, sftp_store_new},
 };
 
@@ -42,8 +43,20 @@ static bool find_namenodes(const char *hosts, NameNodePort port, FileServer *ser
     return server->namenodes != NULL;
 }
 
+/* What is refused may hold a secret, so it is not shown. */
+static bool parse_bucket(const char *authority, FileServer *server, GError **error)
+{
+    size_t length = strspn(authority, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_");
+    if (!g_ascii_isalnum(*authority) || authority[length] || length >= sizeof server->address.host)
+        return fail(error, ERROR_USAGE, "A location on S3 is s3a://BUCKET/PATH, with no keys or endpoint in it.");
+    server->address = address_of(authority, 0);
+    return true;
+}
+
 static bool parse_server(char *authority, const Scheme *kind, FileServer *server, GError **error)
 {
+    if (kind->create == s3_store_new)
+        return parse_bucket(authority, server, error);
     char *at = strrchr(authority, '@');
     if (at) {
         *at = '\0';
@@ -65,7 +78,7 @@ static bool parse_server(char *authority, const Scheme *kind, FileServer *server
 static char *normal_url(const char *scheme, const FileServer *server, const char *root)
 {
     if (!server->address.port)
-        return g_strconcat("file://", root, NULL);
+        return g_strconcat(scheme, "://", server->address.host, root, NULL);
     g_autofree char *origin = g_uri_join(G_URI_FLAGS_ENCODED, scheme, server->user, server->address.host,
                                          server->address.port, "", NULL, NULL);
     GString *url = g_string_new(origin);
@@ -84,7 +97,7 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
         kind++;
     if (kind == G_N_ELEMENTS(schemes))
         return fail_null(error, ERROR_USAGE,
-                         "hbsh reaches files by hdfs://, (s)webhdfs://, sftp:// and file://, not by %s://.",
+                         "hbsh reaches files by hdfs://, (s)webhdfs://, s3a://, sftp:// and file://, not by %s://.",
                          scheme ? scheme : url);
 
     g_autofree char *authority = NULL;
@@ -95,6 +108,7 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
     if (*error || !parse_server(authority, &schemes[kind], &server, error))
         return NULL;
     g_autoptr(GArray) namenodes G_GNUC_UNUSED = server.namenodes;
+    path = schemes[kind].create == s3_store_new && !*path ? "/" : path;
     if (path[0] != '/' || !g_utf8_validate(url, -1, NULL))
         return fail_null(error, ERROR_USAGE, "The location %s needs an absolute path, in UTF-8.", url);
 

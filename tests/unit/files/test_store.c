@@ -16,6 +16,9 @@ Test(store, urls_take_a_normal_form_or_are_refused)
         {"sftp://me:secret@host/x", "no password"},
         {"sftp://host", "absolute path"},
         {"hdfs://nn:port/x", "not a host name"},
+        {"s3a://my.bucket/a b/", "s3a://my.bucket/a b"},
+        {"s3a://bucket", "s3a://bucket/"},
+        {"s3a://key:se/cret@bucket/x", "no keys"},
         {"ftp://host/x", "not by ftp://"},
     };
     g_autoptr(GError) error = NULL;
