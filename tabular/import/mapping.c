@@ -96,8 +96,10 @@ static bool place(Mapping *mapping, Target *target, GError **error)
                     mapping->load->table);
     Bytes family = colon ? (Bytes){(size_t)(colon - name.data), name.data} : bytes_of_buffer(mapping->family);
     target->qualifier = colon ? (Bytes){name.len - family.len - 1, colon + 1} : name;
-    if (!(target->family = load_use_family(mapping->load, family, error)))
+    if (!(target->family = load_use_family(mapping->load, family, error))) {
+        error_append(error, "COLUMNS can send it elsewhere, or leave it out.");
         return false;
+    }
     if (target->qualifier.len > MAX_QUALIFIER_LENGTH)
         return fail(error, ERROR_USAGE, "Its name is longer than the limit of %d bytes.", MAX_QUALIFIER_LENGTH);
     g_autofree char *qualifier = bytes_escape(target->qualifier);

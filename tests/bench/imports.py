@@ -69,7 +69,7 @@ def compare(path: Path) -> None:
     SOURCE.judge("fs", "-put", "-f", f"file://{path}", source)
     for codec in ("NONE", "GZ"):
         stock = seconds(partial(import_by_stock, source), 1, partial(start_afresh, codec))
-        if json.loads(measure.run(hbsh("--json", "count", TABLE)))["count"] != ROWS:
+        if json.loads(measure.run(hbsh("--json", "count", TABLE))) != ROWS:
             raise RuntimeError("ImportTsv did not load every row")
         ours = seconds(partial(import_rows, source, ROWS), RUNS, partial(start_afresh, codec))
         report(f"import {ROWS:,} rows, {codec}", ours, stock, 4, "ImportTsv and its bulk load")
