@@ -9,7 +9,8 @@ Trial trial_new(const KeyDesign *key)
 {
     Trial trial = {key, sample_new()};
     for (size_t i = 0; i < key->count; i++)
-        trial.fields[i] = (FieldSurvey){false, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
+        trial.fields[i] =
+            (FieldSurvey){false, g_string_new(NULL), g_string_new(NULL), g_string_new(NULL), g_string_new(NULL)};
     return trial;
 }
 
@@ -17,6 +18,7 @@ void trial_clear(Trial *trial)
 {
     for (size_t i = 0; i < trial->key->count; i++) {
         g_string_free(trial->fields[i].negative, TRUE);
+        g_string_free(trial->fields[i].punctuated, TRUE);
         g_string_free(trial->fields[i].short_number, TRUE);
         g_string_free(trial->fields[i].long_number, TRUE);
     }
@@ -38,8 +40,18 @@ static size_t stem_length(Bytes value)
     return length;
 }
 
-static void survey(FieldSurvey *field, Bytes value)
+/* As a spreadsheet may write a number: 3,311 or 3311.0. */
+static bool is_punctuated(Bytes value)
 {
+    size_t stem = stem_length(value);
+    return stem > 1 && stem < value.len && g_ascii_isdigit(value.data[0]) &&
+           (value.data[stem - 1] == 0xA0 || memchr(".,' ", value.data[stem - 1], 4));
+}
+
+static void survey(FieldSurvey *field, Bytes value, size_t width)
+{
+    if (value.len < width && is_punctuated(value))
+        keep(field->punctuated, value);
     if (field->has_text || value.len == 0)
         return;
     Bytes stem = {stem_length(value), value.data};
@@ -69,7 +81,7 @@ void trial_add(Trial *trial, Bytes key, const Bytes *values, gint64 line)
     sample_add(&trial->sample, key, 1, line);
     trial->key_bytes += key.len;
     for (size_t i = 0; i < trial->key->count; i++)
-        survey(&trial->fields[i], values[trial->key->fields[i].column]);
+        survey(&trial->fields[i], values[trial->key->fields[i].column], trial->key->fields[i].width);
 }
 
 G_GNUC_PRINTF(3, 4) static void add_finding(json_t *report, const char *kind, const char *format, ...)
@@ -124,6 +136,13 @@ static void report_unpadded(const KeyField *field, Bytes low, Bytes high, json_t
 /* Says whether the field's values keep their order. */
 static bool check_order(const KeyField *field, const FieldSurvey *seen, json_t *report)
 {
+    g_autofree char *punctuated = bytes_escape(bytes_of_buffer(seen->punctuated));
+    if (*punctuated && !field->reverse_time)
+        add_finding(
+            report, "punctuated",
+            "The field %s holds numbers such as '%.100s', which are padded as they stand. That gives another key "
+            "than the plain number would.",
+            field->name, punctuated);
     if (field->reverse || field->reverse_time || seen->has_text)
         return !field->reverse;
     bool is_unpadded = !field->width && seen->short_number->len < seen->long_number->len;

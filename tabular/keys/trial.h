@@ -7,7 +7,7 @@
 /* What the values of one field have been like. */
 typedef struct {
     bool has_text; /* anything but whole numbers, or one stem with numbers after it */
-    GString *negative;
+    GString *negative, *punctuated;
     GString *short_number, *long_number; /* the greatest of the shortest, and the least of the longest */
 } FieldSurvey;
 

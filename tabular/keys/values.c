@@ -45,8 +45,9 @@ bool value_to_long(Bytes text, gint64 *number)
 static bool take_date(Bytes *rest, gint64 *days)
 {
     int year, month, day;
-    if (!take_digits(rest, 4, 9999, &year) || !take(rest, "-") || !take_digits(rest, 2, 12, &month) ||
-        !take(rest, "-") || !take_digits(rest, 2, 31, &day) ||
+    const char *mark = rest->len > 4 && rest->data[4] == '/' ? "/" : "-";
+    if (!take_digits(rest, 4, 9999, &year) || !take(rest, mark) || !take_digits(rest, 2, 12, &month) ||
+        !take(rest, mark) || !take_digits(rest, 2, 31, &day) ||
         !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year))
         return false;
     GDate date;

@@ -100,6 +100,8 @@ def test_design_key_finds_what_is_wrong_with_a_key(direct, tmp_path):
     drawing = direct.source("design_key", path, "--key", "time", "--numregions", 2).out
     assert f"|{'#' * 16:32}|" in drawing and f"|{'#' * 16:>32}|" in drawing
     assert "no column 'usr'" in direct.source.error("design_key", path, "--key", "usr", status=2)
+    path.write_text('id\n7\n"3,311"\n')
+    assert kinds(design({"NAME": "id", "PAD": 6})) == ["punctuated"]
 
 
 def test_create_takes_suggested_splits(direct, name, tmp_path):

@@ -33,6 +33,7 @@ Test(key, each_part_of_a_description_has_its_effect)
         {"{'NAME': 'a', 'REVERSE_TIME': true}", "7", "9223372036854775800"},
         {"{'NAME': 'a', 'REVERSE_TIME': true}", "1970-01-01 01:00:00.0079+01", "9223372036854775800"},
         {"{'NAME': 'a', 'REVERSE_TIME': true}", "9223372036854775806", "0000000000000000001"},
+        {"{'NAME': 'a', 'REVERSE_TIME': true}", "1970/01/01", "9223372036854775807"},
         {"{'NAME': 'a', 'TYPE': 'int'}", "-2", "\\xFF\\xFF\\xFF\\xFE"},
         {"{'FIELDS': 'a', 'HASH_PREFIX': 4}", "abc", "9001#abc"},
         {"{'FIELDS': 'a', 'SALT_BUCKETS': 1000, 'HASH': 'java'}", "abc", "354#abc"},
