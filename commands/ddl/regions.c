@@ -16,9 +16,9 @@ static const struct {
     {"LOCALITY", 10},
 };
 
-static double locality_of(const json_t *region)
+static const json_t *locality_of(const json_t *region)
 {
-    return json_number_value(json_object_get(json_object_get(region, "load"), "data_locality"));
+    return json_object_get(json_object_get(region, "load"), "data_locality");
 }
 
 json_t *list_regions_run(Session *session, const json_t *args, GError **error)
@@ -27,6 +27,9 @@ json_t *list_regions_run(Session *session, const json_t *args, GError **error)
     const char *state = ddl_known_state(session, table, error);
     if (state && !text_equal(state, "ENABLED"))
         return fail_null(error, ERROR_DISABLED, "Table %s must be enabled.", table);
+    /* A gateway, which has no identity, tells no locality. */
+    if (state && json_object_get(args, "locality_threshold") && !cluster_identity(session_cluster(session), error))
+        return NULL;
     json_auto_t *input = json_pack("{ss sb}", "table", table, "loads", true);
     json_auto_t *regions = state ? command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error) : NULL;
     const char *server = json_text(args, "server_name");
@@ -34,7 +37,7 @@ json_t *list_regions_run(Session *session, const json_t *args, GError **error)
     json_t *chosen = regions ? json_array() : NULL;
     json_each (region, regions) {
         if ((!server || g_str_has_prefix(json_text(region, "server"), server)) &&
-            (!threshold || locality_of(region) <= json_number_value(threshold)))
+            (!threshold || json_number_value(locality_of(region)) <= json_number_value(threshold)))
             json_array_append(chosen, region);
     }
     return chosen;
@@ -48,7 +51,7 @@ static char *cell_text(const json_t *region, size_t column)
                             ? json_text(region, columns[column].key)
                             : "");
     if (text_equal(columns[column].name, "LOCALITY"))
-        return text_of_float((float)locality_of(region));
+        return locality_of(region) ? text_of_float((float)json_number_value(locality_of(region))) : g_strdup("");
     gint64 requests = json_int(load, "read_requests_count") + json_int(load, "write_requests_count");
     return g_strdup_printf("%" G_GINT64_FORMAT,
                            text_equal(columns[column].name, "REQ") ? requests : json_int(load, "storefile_size_mb"));
