@@ -44,8 +44,8 @@ static size_t stem_length(Bytes value)
 static bool is_punctuated(Bytes value)
 {
     size_t stem = stem_length(value);
-    return stem > 1 && stem < value.len && g_ascii_isdigit(value.data[0]) &&
-           (value.data[stem - 1] == 0xA0 || memchr(".,' ", value.data[stem - 1], 4));
+    return stem > 1 && stem < value.len && g_ascii_isdigit(value.data[0]) && value.data[stem - 1] != 0 &&
+           strchr(".,' \xA0", value.data[stem - 1]);
 }
 
 static void survey(FieldSurvey *field, Bytes value, size_t width)

@@ -123,7 +123,7 @@ def test_create_takes_suggested_splits(direct, name, tmp_path):
     assert direct.source.json("suggest_splits", "--salt-buckets", 3) == ["1", "2"]
 
 
-@pytest.mark.parametrize("route", ["rest"], indirect=True)
+@pytest.mark.parametrize("route", ["direct"], indirect=True)
 def test_splits_come_from_a_tables_keys_or_from_its_indexes(route, name):
     """One family's index has three levels, and the other's one. The clone has only links, and then references."""
     deep = "CONFIGURATION => {'hfile.index.block.max.size' => '512'}, BLOCKSIZE => 1024, COMPRESSION => 'GZ'"
@@ -164,6 +164,7 @@ def test_hotspots_names_regions_to_split_and_to_merge(route, name):
     assert f"9.0 MiB {'#' * 16}" in route.source("hotspots", name, "--delay", 1).out
 
 
+@pytest.mark.parametrize("route", ["rest"], indirect=True)
 def test_the_commands_that_advise_prints_clear_its_findings(route, name):
     hbsh = route.source.configured(
         f"[policy tidy]\naction = compact_tables\ncluster = {route.source.cluster}\ntables = {name}"
