@@ -1,0 +1,109 @@
+"""An sshd of a test's own, and clusters behind it."""
+
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from support import hfiles
+
+from harness import lab
+
+SSH = lab.DIRECTORY / "ssh"
+
+
+def key_of(path):
+    return " ".join((SSH / f"{path}.pub").read_text().split()[:2])
+
+
+def make_key(path, kind="ed25519", passphrase=""):
+    size = ["-b", "2048"] if kind == "rsa" else []
+    subprocess.run(["ssh-keygen", "-q", "-t", kind, *size, "-N", passphrase, "-f", path], check=True)
+    return path
+
+
+def contents(root):
+    return {path.relative_to(root): path.read_bytes() for path in hfiles(root)}
+
+
+def new_libssh2():
+    """The prefix of conda-forge's libssh2 1.11, which is installed on first use."""
+    prefix = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "hbsh", f"libssh2-1.11.1-{lab.WORKER}")
+    if not (prefix / "fetched").exists():
+        shutil.rmtree(prefix, ignore_errors=True)
+        install = ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "libssh2=1.11.1"]
+        subprocess.run(install, check=True)
+        (prefix / "fetched").touch()
+    return prefix
+
+
+class Gateway:
+    """Starts OpenSSH's sshd for each connection, as inetd would. Its first setting of a name counts."""
+
+    def __init__(self, directory, *settings, host_keys=(SSH / "host", SSH / "host_ecdsa")):
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        self.address = f"127.0.0.1:{self.port}"
+        self.name = f"[127.0.0.1]:{self.port}"
+        self.log_file, self.config = directory / f"sshd-{self.port}.log", directory / f"sshd-{self.port}.conf"
+        usual = [line for line in (SSH / "sshd_config").read_text().splitlines() if not line.startswith("HostKey")]
+        lines = [*settings, "LogLevel DEBUG1", *(f"HostKey {key}" for key in host_keys), *usual]
+        self.config.write_text("\n".join(lines) + "\n")
+        self.log_file.touch()
+        self.sessions = []
+        self.thread = threading.Thread(target=self._accept)
+        self.thread.start()
+
+    def _accept(self):
+        command = ["/usr/sbin/sshd", "-i", "-E", self.log_file, "-f", self.config]
+        with suppress(OSError):
+            while connection := self.listener.accept()[0]:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                server = subprocess.Popen(command, stdin=connection, stdout=connection, start_new_session=True)
+                self.sessions.append((connection, server))
+                threading.Thread(target=self._hang_up_after, args=self.sessions[-1], daemon=True).start()
+
+    @staticmethod
+    def _hang_up_after(connection, server):
+        server.wait()
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+
+    def count(self, text):
+        return self.log_file.read_text().count(text)
+
+    def signal(self, number=signal.SIGKILL):
+        for _, server in self.sessions:
+            if server.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(server.pid, number)
+
+    def is_deserted(self):
+        poller = select.poll()
+        for connection, _ in self.sessions:
+            poller.register(connection, select.POLLRDHUP)
+        return len(poller.poll(0)) == len(self.sessions)
+
+    def close(self):
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.thread.join()
+        self.listener.close()
+        self.signal()
+        for connection, server in self.sessions:
+            server.wait()
+            connection.close()
+
+
+def behind(hbsh, route, *settings):
+    """The same hbsh, with this route for its cluster and none of the lab's [ssh] settings."""
+    other = hbsh.configured("")
+    text = lab.CONFIG.read_text().replace("[ssh 127.0.0.1]", "[ssh unused]")
+    with open(other.env["HBSH_CONFIG"], "w") as file:
+        print(text, f"[cluster {hbsh.cluster}]", f"ssh = {route}" if route else "", *settings, sep="\n", file=file)
+    other.env = hbsh.env | {"HBSH_CONFIG": other.env["HBSH_CONFIG"]}
+    return other
