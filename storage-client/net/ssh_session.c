@@ -28,7 +28,7 @@ size_t ssh_backlog(const Ssh *ssh)
     return ssh->queue->len - ssh->sent;
 }
 
-static void flush(Ssh *ssh)
+void ssh_flush(Ssh *ssh)
 {
     if (ssh_backlog(ssh) == 0)
         return;
@@ -53,7 +53,7 @@ static ssize_t on_send(libssh2_socket_t fd, const void *bytes, size_t size, G_GN
     size_t batches = ssh_backlog(ssh) / BATCH_SIZE;
     g_byte_array_append(ssh->queue, bytes, (guint)size);
     if (ssh_backlog(ssh) / BATCH_SIZE > batches)
-        flush(ssh);
+        ssh_flush(ssh);
     return (ssize_t)size;
 }
 
@@ -79,7 +79,7 @@ static ssize_t on_receive(libssh2_socket_t fd, void *buffer, size_t size, G_GNUC
 
 int ssh_poll(Ssh *ssh, struct pollfd *descriptors, size_t count, int milliseconds)
 {
-    flush(ssh);
+    ssh_flush(ssh);
     descriptors[0] = (struct pollfd){socket_descriptor(ssh->socket), ssh_backlog(ssh) ? POLLIN | POLLOUT : POLLIN};
     int ready = poll(descriptors, count, milliseconds);
     ssh->is_drained = !(descriptors[0].revents & ~POLLOUT);
@@ -131,7 +131,7 @@ void ssh_hang_up(Ssh *ssh)
 {
     if (!ssh->problem) {
         libssh2_session_disconnect(ssh->session, "done");
-        flush(ssh);
+        ssh_flush(ssh);
     }
     ssh_cut(ssh, "it was closed");
 }

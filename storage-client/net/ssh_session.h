@@ -33,7 +33,9 @@ void ssh_cut(Ssh *ssh, const char *reason);
 bool ssh_fail(Ssh *ssh, GError **error);
 
 size_t ssh_backlog(const Ssh *ssh);
-/* Sends what it can, and then polls the descriptors. It fills in the first, with its own socket. */
+/* Sends as much of that as the socket takes. */
+void ssh_flush(Ssh *ssh);
+/* Flushes, and polls the descriptors. It fills in the first, with its own socket. */
 int ssh_poll(Ssh *ssh, struct pollfd *descriptors, size_t count, int milliseconds);
 
 /* Whether libssh2's last failure only calls for a wait. */

@@ -2,18 +2,14 @@
 
 import shutil
 import subprocess
+from contextlib import closing
 
 import pytest
+from ssh_support import SSH, Gateway, contents, key_of
+from support import make_snapshot
 
 from harness import lab
 from harness.lab import wait_until
-
-SSH = lab.DIRECTORY / "ssh"
-HOST = f"[127.0.0.1]:{lab.FIRST_PORT + 222}"
-
-
-def key_of(name):
-    return " ".join((SSH / f"{name}.pub").read_text().split()[:2])
 
 
 def listing(hbsh, tmp_path, status=0):
@@ -32,7 +28,8 @@ def listing(hbsh, tmp_path, status=0):
     ],
 )
 def test_only_a_known_host_key_is_accepted(direct, tmp_path, lines, refusal):
-    keys = {"host": HOST, "ed25519": key_of("host"), "ecdsa": key_of("host_ecdsa"), "user": key_of("user")}
+    host = (SSH / "known_hosts").read_text().split()[0]
+    keys = {"host": host, "ed25519": key_of("host"), "ecdsa": key_of("host_ecdsa"), "user": key_of("user")}
     (tmp_path / "known").write_text("\n".join(lines).format(**keys) + "\n")
     hbsh = direct.source.configured(f"[ssh 127.0.0.1]\nknown_hosts = {tmp_path}/known")
     result = listing(hbsh, tmp_path, 1 if refusal else 0)
@@ -57,3 +54,14 @@ def test_the_defaults_are_the_agent_and_the_files_in_dot_ssh(direct, home, tmp_p
             agent.terminate()
     shutil.copy(SSH / "user", home / ".ssh/id_ed25519")
     assert "0 row(s)" in listing(hbsh, tmp_path).out
+
+
+def test_a_server_that_states_no_limits_gets_the_same_files(direct, name, home, tmp_path):
+    make_snapshot(direct.source, name, rows=300, size=4000, regions=2)
+    direct.source("export_snapshot", name, "--to", f"file://{tmp_path}/near")
+    server = Gateway(tmp_path, "ForceCommand internal-sftp -P limits -u 077")
+    (home / "known").write_text(f"{server.name} {key_of('host')}\n")
+    with closing(server):
+        hbsh = direct.source.configured(f"[ssh 127.0.0.1]\nknown_hosts = {home}/known")
+        hbsh("export_snapshot", name, "--to", f"sftp://{server.address}{tmp_path}/far")
+    assert contents(tmp_path / "far") == contents(tmp_path / "near")

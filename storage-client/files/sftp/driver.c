@@ -57,7 +57,8 @@ static bool sftp_list(FileStore *store, const char *path, GPtrArray *entries, GE
         file_entry_add(entries, (Bytes){(size_t)length, (uint8_t *)name}, &info);
     }
     bool whole = length == 0 || sftp_fail(link, "list", path, error);
-    link->broken |= ssh_call(link->ssh, libssh2_sftp_closedir(directory)) != 0;
+    if (ssh_call(link->ssh, libssh2_sftp_closedir(directory)) != 0)
+        ssh_cut(link->ssh, NULL);
     return whole;
 }
 

@@ -36,13 +36,13 @@ SftpLink *sftp_link_take(FileStore *store, GError **error)
 
 void sftp_link_release(SftpLink *link)
 {
-    if (link->broken)
+    if (link->ssh->problem)
         sftp_link_close(link);
     else
         g_async_queue_push(link->store->idle, link);
 }
 
-bool sftp_fail(SftpLink *link, const char *verb, const char *path, GError **error)
+bool sftp_refuse(const SftpLink *link, unsigned long status, const char *verb, const char *path, GError **error)
 {
     static const struct {
         unsigned long status;
@@ -57,14 +57,17 @@ bool sftp_fail(SftpLink *link, const char *verb, const char *path, GError **erro
         {LIBSSH2_FX_QUOTA_EXCEEDED, ERROR_NO_SPACE, "quota exceeded"},
         {0, ERROR_FAILED, "the server refused"},
     };
-    if (libssh2_session_last_errno(link->ssh->session) != LIBSSH2_ERROR_SFTP_PROTOCOL) {
-        link->broken = true;
-        return ssh_fail(link->ssh, error);
-    }
     size_t i = 0;
-    while (statuses[i].status && statuses[i].status != libssh2_sftp_last_error(link->sftp))
+    while (statuses[i].status && statuses[i].status != status)
         i++;
     return fail(error, statuses[i].kind, "Cannot %s %s on %s: %s.", verb, path, link->store->host, statuses[i].text);
+}
+
+bool sftp_fail(SftpLink *link, const char *verb, const char *path, GError **error)
+{
+    if (link->ssh->problem || libssh2_session_last_errno(link->ssh->session) != LIBSSH2_ERROR_SFTP_PROTOCOL)
+        return ssh_fail(link->ssh, error);
+    return sftp_refuse(link, libssh2_sftp_last_error(link->sftp), verb, path, error);
 }
 
 bool sftp_link_free_space(SftpLink *link, const char *path, guint64 *bytes, GError **error)

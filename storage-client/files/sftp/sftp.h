@@ -12,7 +12,8 @@
 typedef struct {
     FileStore base;
     char *host, *route;
-    GAsyncQueue *idle; /* of SftpLink */
+    GAsyncQueue *idle;        /* of SftpLink */
+    _Atomic guint piece_size; /* of writes; 0 until it is known */
 } SftpStore;
 
 /* One connection, which belongs to the thread that took it. */
@@ -20,7 +21,6 @@ typedef struct {
     SftpStore *store;
     Ssh *ssh;
     LIBSSH2_SFTP *sftp;
-    bool broken;
 } SftpLink;
 
 /* Takes an idle connection or makes one. */
@@ -31,6 +31,8 @@ void sftp_link_close(void *link);
 
 /* Sets "Cannot VERB PATH" from the link's last failure, and returns false. */
 bool sftp_fail(SftpLink *link, const char *verb, const char *path, GError **error);
+/* The same, from a status. */
+bool sftp_refuse(const SftpLink *link, unsigned long status, const char *verb, const char *path, GError **error);
 bool sftp_link_free_space(SftpLink *link, const char *path, guint64 *bytes, GError **error);
 
 FileReader *sftp_open(FileStore *store, const char *path, guint64 offset, GError **error);
