@@ -13,15 +13,25 @@ from harness.relay import Relay
 SSH = lab.DIRECTORY / "ssh"
 
 
-def compare(work: str, target: float, snapshot: str, port: int) -> None:
+def hbsh_with(settings: str) -> list[object]:
+    """With more lines in hbsh.conf, and a home directory that has no SSH configuration."""
+    (WORK / "hbsh.conf").write_text(f"{lab.CONFIG.read_text()}{settings}\n")
+    return ["env", f"HOME={WORK}", *hbsh("--config", WORK / "hbsh.conf")]
+
+
+def rsync(port: int) -> list[str]:
+    """The command that copies `near` to `far`. This also writes the known_hosts file for that port."""
     (WORK / "known").write_text(re.sub(r":\d+ ", f":{port} ", (SSH / "known_hosts").read_text()))
-    (WORK / "hbsh.conf").write_text(f"{lab.CONFIG.read_text()}known_hosts = {WORK}/known\n")
     ssh = f"ssh -F /dev/null -p {port} -i {SSH}/user -o IdentitiesOnly=yes -o UserKnownHostsFile={WORK}/known"
-    rsync = ["rsync", "-a", "-e", ssh, f"{WORK}/near/", f"127.0.0.1:{WORK}/far/"]
+    return ["rsync", "-a", "-e", ssh, f"{WORK}/near/", f"127.0.0.1:{WORK}/far/"]
+
+
+def compare(work: str, target: float, snapshot: str, port: int) -> None:
     places = ["--from", f"file://{WORK}/near", "--to", f"sftp://127.0.0.1:{port}{WORK}/far"]
-    export = hbsh("--config", WORK / "hbsh.conf", "export_snapshot", snapshot, *places)
+    export = [*hbsh_with(f"[ssh 127.0.0.1]\nknown_hosts = {WORK}/known"), "export_snapshot", snapshot, *places]
     clear = partial(shutil.rmtree, WORK / "far", ignore_errors=True)
-    ours, theirs = in_turns([partial(seconds, partial(measure.run, each), 1, clear) for each in (export, rsync)], 3)
+    rivals = (export, rsync(port))
+    ours, theirs = in_turns([partial(seconds, partial(measure.run, each), 1, clear) for each in rivals], 3)
     report(work, ours, theirs, target, "rsync -a")
     clear()
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 from ssh_support import SSH, Gateway, behind, contents, key_of, make_key, new_libssh2
-from support import clone_digest, closed_port, make_snapshot, make_table
+from support import closed_port, make_snapshot, make_table
 from test_prompt import Terminal
 
 from harness import lab
@@ -261,4 +261,5 @@ def test_a_cluster_that_only_the_gateway_reaches_takes_a_copy_and_gives_it_back(
     assert far.json("count", name) == 2001
     far("snapshot", name, name)
     far("export_snapshot", name, "--to", "source")
-    assert clone_digest(SOURCE, name) == TARGET.digest(name)
+    SOURCE.judge("cloneSnapshot", name, f"{name}_back")
+    assert SOURCE.digest(f"{name}_back") == TARGET.digest(name)
