@@ -10,9 +10,11 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from serve_support import TOKEN, Server, make_certificate
 from ssh_support import SSH, Gateway, behind, contents, key_of, make_key, new_libssh2
 from support import closed_port, make_snapshot, make_table
 from test_prompt import Terminal
+from test_webhdfs import WEB, WEB_PORT
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -169,6 +171,46 @@ def test_errors_tell_the_gateway_from_what_is_behind_it(route, gateway, port):
     message = hbsh.error("list_snapshots", "--at", f"hdfs://127.0.0.1:{port}/x", status=75)
     assert re.search(f"NameNode at 127.0.0.1:{port} through .*: nothing listens there", message)
     assert "AllowTcpForwarding" in behind(route.source, gateway("AllowTcpForwarding no").address).error("list")
+
+
+def test_a_server_that_never_answers_holds_up_no_other(direct, gateway):
+    server = gateway()
+    terminal = Terminal(behind(direct.source, server.address))
+    terminal.run("")
+    with socket.create_server(("127.0.0.1", 0), backlog=0) as full, socket.create_connection(full.getsockname()):
+        port = full.getsockname()[1]
+        terminal.send(f"list_snapshots AT => 'hdfs://127.0.0.1:{port}/x'\r")
+        wait_until(lambda: server.count(f"port {port}"))
+        terminal.run("\x03", "Interrupted")
+        terminal.run("list 'none'\r", "0 row(s)")
+        assert server.count(LOGIN) == 2
+        terminal.leave()
+
+
+@pytest.mark.matrix
+def test_a_gateway_that_takes_one_login_carries_all_the_workers(direct, gateway, name, tmp_path):
+    make_snapshot(direct.source, name, rows=400, size=4000, regions=16)
+    server = gateway()
+    terminal = Terminal(behind(direct.source, server.address))
+    terminal.run("")
+    terminal.run("list 'none'\r", "0 row(s)")
+    server.config.write_text("PubkeyAuthentication no\n" + server.config.read_text())
+    terminal.run(f"export_snapshot('{name}', TO => 'file://{tmp_path}/to', BANDWIDTH => 2)['files_sent']\r", "=> 16")
+    assert server.count(LOGIN) == 1
+    terminal.leave()
+
+
+def test_https_and_webhdfs_pass_through(direct, gateway, name, tmp_path):
+    make_snapshot(direct.source, name, rows=600, size=4000, regions=2)
+    server, serve = gateway(), Server(direct.source, *make_certificate(tmp_path))
+    settings = (f"rest = https://127.0.0.1:{serve.port}", f"token_file = {TOKEN}", f"ca_file = {tmp_path}/cert")
+    hbsh = behind(direct.source, server.address, *settings)
+    assert hbsh.json("list", name) == [name] and server.count(f"port {serve.port}")
+    hbsh("export_snapshot", name, "--to", f"{WEB}/{name}")
+    assert hbsh.json("verify_snapshot", name, "--at", f"{WEB}/{name}", "--deep")["files"] == 2
+    SOURCE.judge("fs", "-rm", "-r", f"/{name}")
+    assert server.count(f"port {WEB_PORT}") and server.count(f"port {WEB_PORT + 29}")
+    serve.stop()
 
 
 @pytest.mark.parametrize("hashed", ["no", "yes"])
