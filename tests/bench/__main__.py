@@ -1,7 +1,21 @@
 import os
 import sys
 
-from bench import compaction, dumps, exports, gateway, imports, memory, privacy, reads, restores, sftp, start, webhdfs
+from bench import (
+    compaction,
+    dumps,
+    exports,
+    gateway,
+    imports,
+    memory,
+    privacy,
+    reads,
+    restores,
+    sftp,
+    start,
+    tunnel,
+    webhdfs,
+)
 from bench.measure import WORK
 from harness import lab
 
@@ -10,6 +24,7 @@ CASES = {
     "export": exports.large,
     "local": exports.local,
     "sftp": sftp.run,
+    "tunnel": tunnel.run,
     "webhdfs": webhdfs.run,
     "small": exports.small,
     "privacy": privacy.run,
