@@ -3,36 +3,26 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "net/http_line.h"
 
-#include <curl/curl.h>
-
-enum { MAX_CONNECT_SECONDS = 10, MAX_HEADERS_SIZE = 1 << 20, BUFFER_SIZE = 256 << 10 };
-
-/* What one call needs of libcurl. It keeps its connections for the next. */
-typedef struct {
-    CURLM *multi;
-    CURL *curl;
-    char *host; /* of its last call */
-    bool is_loopback;
-} Line;
+enum { MAX_HEADERS_SIZE = 1 << 20, BUFFER_SIZE = 256 << 10 };
 
 struct Http {
     const Reach *reach;
     char *ca_file;
     const char *ca_setting;
-    GAsyncQueue *idle; /* of Line */
+    GAsyncQueue *idle; /* of HttpLine */
     _Atomic bool has_connected;
 };
 
 struct HttpCall {
     Http *http;
-    Line *line;
+    HttpLine *line;
     char *server;
     gint64 silence_seconds;
     char problem[CURL_ERROR_SIZE];
-    TunnelHttp tunnelled;
 
-    struct curl_slist *request_headers, *detour;
+    struct curl_slist *request_headers;
     Bytes unsent;
     bool body_has_ended;
 
@@ -46,33 +36,11 @@ struct HttpCall {
     CURLcode outcome;
 };
 
-static void line_free(void *data)
-{
-    Line *line = data;
-    curl_easy_cleanup(line->curl);
-    curl_multi_cleanup(line->multi);
-    g_free(line->host);
-    g_free(line);
-}
-
-static Line *take_line(Http *http)
-{
-    static GMutex lock; /* the first handle initialises the library */
-    Line *line = g_async_queue_try_pop(http->idle);
-    if (line)
-        return line;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&lock);
-    line = g_new0(Line, 1);
-    line->curl = curl_easy_init();
-    line->multi = curl_multi_init();
-    return line;
-}
-
 Http *http_new(const Reach *reach)
 {
     Http *http = g_new(Http, 1);
-    *http =
-        (Http){reach, g_strdup(json_text(reach->settings, "ca_file")), "ca_file", g_async_queue_new_full(line_free)};
+    *http = (Http){reach, g_strdup(json_text(reach->settings, "ca_file")), "ca_file",
+                   g_async_queue_new_full(http_line_free)};
     return http;
 }
 
@@ -97,14 +65,11 @@ bool http_has_connected(const Http *http)
 
 void http_call_free(HttpCall *call)
 {
-    curl_multi_remove_handle(call->line->multi, call->line->curl);
-    curl_easy_reset(call->line->curl);
+    http_line_reset(call->line);
     g_async_queue_push_front(call->http->idle, call->line);
-    curl_slist_free_all(call->detour);
     curl_slist_free_all(call->request_headers);
     g_hash_table_unref(call->headers);
     g_string_free(call->body, TRUE);
-    g_clear_error(&call->tunnelled.problem);
     g_free(call->server);
     g_free(call);
 }
@@ -165,24 +130,6 @@ static bool set_headers(HttpCall *call, const HttpRequest *request, GError **err
     return true;
 }
 
-static bool set_route(HttpCall *call, const Address *address, GError **error)
-{
-    Line *line = call->line;
-    const Reach *reach = call->http->reach;
-    if (reach->tunnel) {
-        call->tunnelled = (TunnelHttp){reach->tunnel, *address, config_timeout(reach->settings)};
-        return tunnel_carry(&call->tunnelled, line->curl, error);
-    }
-    if (!text_equal(line->host, address->host)) {
-        g_free(line->host);
-        line->host = g_strdup(address->host);
-        line->is_loopback = address_is_loopback(address->host);
-    }
-    if (line->is_loopback)
-        curl_easy_setopt(line->curl, CURLOPT_NOPROXY, "*");
-    return true;
-}
-
 static void set_options(HttpCall *call, const HttpRequest *request)
 {
     CURL *curl = call->line->curl;
@@ -192,8 +139,6 @@ static void set_options(HttpCall *call, const HttpRequest *request)
     curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "hbsh/" HBSH_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT,
-                     (long)MIN(config_timeout(call->http->reach->settings), MAX_CONNECT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, call->problem);
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)BUFFER_SIZE);
     curl_easy_setopt(curl, CURLOPT_UPLOAD_BUFFERSIZE, (long)BUFFER_SIZE);
@@ -202,23 +147,6 @@ static void set_options(HttpCall *call, const HttpRequest *request)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, call);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_body);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, call);
-    if (call->http->ca_file) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, call->http->ca_file);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-    }
-}
-
-/* Gives the address to connect to. The certificate must still be for the URL's host. */
-static Address map_host(HttpCall *call, const Address *named)
-{
-    HostMap *hosts = call->http->reach->hosts;
-    Address to = hosts ? host_map_apply(hosts, named) : *named;
-    if (to.port != named->port || !text_equal(to.host, named->host)) {
-        g_autofree char *rule = g_strdup_printf(strchr(to.host, ':') ? "::[%s]:%d" : "::%s:%d", to.host, to.port);
-        call->detour = curl_slist_append(NULL, rule);
-        curl_easy_setopt(call->line->curl, CURLOPT_CONNECT_TO, call->detour);
-    }
-    return to;
 }
 
 static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
@@ -230,10 +158,11 @@ static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
         !(text_equal(scheme, "http") || text_equal(scheme, "https")))
         return fail_null(error, ERROR_USAGE, "'%.*s' is not an http:// or https:// URL.",
                          (int)strcspn(request->url, "?"), request->url);
+    HttpLine *idle = g_async_queue_try_pop(http->idle);
     g_autoptr(HttpCall) call = g_new(HttpCall, 1);
     *call = (HttpCall){
         .http = http,
-        .line = take_line(http),
+        .line = idle ? idle : http_line_new(),
         .server = g_uri_join(G_URI_FLAGS_ENCODED, scheme, NULL, host, port, "", NULL, NULL),
         .silence_seconds = request->silence_seconds ? request->silence_seconds : config_timeout(http->reach->settings),
         .headers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -241,14 +170,15 @@ static HttpCall *prepare(Http *http, const HttpRequest *request, GError **error)
     };
     int usual_port = text_equal(scheme, "http") ? 80 : 443;
     Address named = address_of(host, port < 0 ? usual_port : port);
-    Address address = map_host(call, &named);
     set_options(call, request);
-    return set_headers(call, request, error) && set_route(call, &address, error) ? g_steal_pointer(&call) : NULL;
+    return set_headers(call, request, error) && http_line_aim(call->line, http->reach, &named, http->ca_file, error)
+               ? g_steal_pointer(&call)
+               : NULL;
 }
 
 static bool explain(const HttpCall *call, const char *problem, GError **error)
 {
-    const GError *cause = call->tunnelled.problem;
+    const GError *cause = call->line->tunnelled.problem;
     if (cause && call->outcome == CURLE_COULDNT_CONNECT)
         return fail(error, (ErrorKind)cause->code, "%s", cause->message);
     long sent = 0;
