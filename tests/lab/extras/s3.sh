@@ -1,0 +1,36 @@
+# The daemon s3: SeaweedFS, with one pair of keys. harness/s3.py has its clients.
+# shellcheck shell=bash disable=SC2034,SC2154 # the variables belong to the lab script
+
+ready[s3]='Start Seaweed S3 API Server'
+
+# Sets weed. Debian has no S3 server, so this one comes from conda-forge.
+fetch_weed() {
+  local to=${jars%/*}/seaweedfs-4.18
+  weed=$to/bin/weed
+  [ ! -e "$to/fetched" ] || return 0
+  command -v micromamba >/dev/null || { echo "lab: the S3 server is installed with micromamba, which is missing" >&2 && exit 1; }
+  echo "lab: installing SeaweedFS with micromamba, into $to" >&2
+  rm -rf "$to"
+  micromamba create -q -y -p "$to" -c conda-forge seaweedfs=4.18 >&2
+  touch "$to/fetched"
+}
+
+start_s3() {
+  local data=$dir/backup/$cluster-s3 port=$((base + 70)) part ports=() weed
+  mkdir -p "$data" "$jars"
+  {
+    flock 9
+    fetch_weed
+    fetch_jars s3
+  } 9>"$jars/s3.lock"
+  echo "$(server_class_path):$jars/s3/lib/*" >"$data/classpath"
+  echo '{"identities": [{"name": "lab", "actions": ["Admin", "Read", "Write", "List"],
+    "credentials": [{"accessKey": "lab", "secretKey": "lab-only-secret"}]}]}' >"$data/keys.json"
+  for part in s3 master volume filer; do
+    ports+=("-$part.port=$port" "-$part.port.grpc=$((port + 1))")
+    port=$((port + 2))
+  done
+  spawn "$cluster-s3" env -i -C "$data" HOME="$data" AWS_EC2_METADATA_DISABLED=true "$weed" server -dir="$data" \
+    -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=1000 -volume.max=100 \
+    -s3 -s3.config=keys.json -s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock "${ports[@]}"
+}

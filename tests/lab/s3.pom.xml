@@ -1,0 +1,21 @@
+<!-- Hadoop's S3 client, for ExportSnapshot. The SDK's modules stand in for its bundle of 640 MB. -->
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>hbsh.lab</groupId>
+  <artifactId>s3</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-aws</artifactId>
+      <version>3.4.2</version>
+      <exclusions><exclusion><groupId>software.amazon.awssdk</groupId><artifactId>bundle</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3-transfer-manager</artifactId>
+      <version>2.29.52</version>
+    </dependency>
+  </dependencies>
+</project>
