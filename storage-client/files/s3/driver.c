@@ -98,9 +98,10 @@ static bool s3_stat(FileStore *base, const char *path, FileInfo *info, GError **
     bool is_final = refusal && (error_traits(refusal)->passing || error_is(refusal, ERROR_INTERRUPTED));
     if (!is_final && !walk(&listing, error))
         return false;
-    *info = directory_info;
-    if (listing.found || is_bucket)
+    if (listing.found || is_bucket) {
+        *info = directory_info;
         return true;
+    }
     if (refusal && !error_is(refusal, ERROR_NOT_FOUND))
         return fail(error, (ErrorKind)refusal->code, "%s", refusal->message);
     return fail(error, ERROR_NOT_FOUND, "There is nothing at s3a://%s%s.", store->bucket, path);
