@@ -222,10 +222,16 @@ def test_a_long_script_outlives_its_tickets(direct, name):
 def test_a_slow_read_outlives_its_block_tokens(direct, tmp_path, name):
     make_table(direct.target, name, rows=60, size=80_000, regions=1, cluster=TARGET)
     direct.target("snapshot", name, name)
-    with fault("tokens", "brief"), watching(TARGET, "datanode?") as log:
-        direct.target("export_snapshot", name, "--to", f"file://{tmp_path}/copy", "--bandwidth", 1)
-        assert "is expired" in log()
-    direct.target("verify_snapshot", name, "--at", f"file://{tmp_path}/copy", "--deep")
+
+    def count_requests_for_tokens(directory, *options):
+        with watching(TARGET, "namenode") as log:
+            direct.target("export_snapshot", name, "--to", f"file://{tmp_path}/{directory}", *options)
+            return len(re.findall(rf"ugi=hbase@.*cmd=open\tsrc=\S*/{name}/\w+/f/", log()))
+
+    usual = count_requests_for_tokens("quick")
+    with fault("tokens", "brief"):
+        assert count_requests_for_tokens("slow", "--bandwidth", 1) > usual
+    direct.target("verify_snapshot", name, "--at", f"file://{tmp_path}/slow", "--deep")
 
 
 @pytest.mark.traits(source="secure keyed", target="secure")
