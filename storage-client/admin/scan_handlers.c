@@ -141,7 +141,7 @@ static bool read_cursor(Walk *walk, const json_t *cursor, GError **error)
     walk->scanner.id = id ? g_ascii_strtoull(id, NULL, 10) : 0;
     walk->scanner.sequence = (guint64)json_int(cursor, "sequence");
     g_strlcpy(walk->region, region ? region : "", sizeof walk->region);
-    walk->replica = json_int(cursor, "replica");
+    walk->replica = CLAMP(json_int(cursor, "replica"), 0, G_MAXINT32);
     walk->page->may_repeat = json_flag(cursor, "may_repeat");
     return !cell || (walk->page->last_cell = message_from_json(&pb__cell__descriptor, cell, error));
 }
