@@ -14,7 +14,8 @@ static Tally tally(Bytes line, guint8 separator)
     Tally found = {0};
     bool is_quoted = false;
     for (size_t i = 0; i < line.len; i++) {
-        is_quoted ^= line.data[i] == '"';
+        /* A quote within a bare field opens nothing. */
+        is_quoted ^= line.data[i] == '"' && (is_quoted || i == 0 || strchr(SEPARATORS " \"", line.data[i - 1]));
         if (is_quoted || line.data[i] != separator)
             continue;
         guint8 next = i + 1 < line.len ? line.data[i + 1] : '"';
@@ -58,13 +59,20 @@ static bool parse_separator(const char *text, guint8 *separator, GError **error)
 
 static TextFormat guess_format(const char *path, Line line, guint8 separator)
 {
-    bool has_tabs = separator ? separator == '\t' : memchr(line.text.data, '\t', line.text.len) != NULL;
+    bool has_tabs = separator ? separator == '\t' : tally(line.text, '\t').count > 0;
     size_t indent = strspn((const char *)line.text.data, " ");
     guint8 first = indent < line.text.len ? line.text.data[indent] : 0;
     TextFormat format;
     if (!format_choose(NULL, path, &format))
         format = first == '{' ? TEXT_JSONL : has_tabs ? TEXT_TSV : TEXT_CSV;
     return format;
+}
+
+/* TSV has no quotes, and has tabs. A header that says otherwise counts for more than the file's name. */
+static bool is_csv_header(Bytes line, guint8 separator)
+{
+    bool has_others = tally(line, ',').count > 0 || tally(line, ';').count > 0;
+    return line.data[0] == '"' || (!separator && has_others && tally(line, '\t').count == 0);
 }
 
 bool splitter_choose(Splitter *splitter, Lines *lines, const json_t *options, GString *preamble, GError **error)
@@ -84,8 +92,7 @@ bool splitter_choose(Splitter *splitter, Lines *lines, const json_t *options, GS
     bool has_header = !json_is_false(json_object_get(options, "header"));
     if (!format_choose(json_text(options, "format"), "", &splitter->format)) {
         splitter->format = guess_format(source_name(lines->source), line, splitter->separator);
-        /* TSV has no quotes. But a spreadsheet that puts them around a name means them, as in CSV. */
-        if (splitter->format == TEXT_TSV && has_header && line.text.data[0] == '"')
+        if (splitter->format == TEXT_TSV && has_header && is_csv_header(line.text, splitter->separator))
             splitter->format = TEXT_CSV;
     }
     if (!splitter->separator && splitter->format == TEXT_TSV)

@@ -71,9 +71,10 @@ static bool is_formula(Bytes text)
     return is_one_of(*at, "+-") ? !is_number(at + 1, end) : is_one_of(*at, "=@\t\r\n");
 }
 
+/* A reader may take any of these marks for the separator. */
 static bool needs_quotes(Bytes value)
 {
-    static const bool special[256] = {['"'] = 1, [','] = 1, [';'] = 1, ['\t'] = 1, ['\r'] = 1, ['\n'] = 1};
+    static const bool special[256] = {['"'] = 1, [','] = 1, [';'] = 1, ['|'] = 1, ['\t'] = 1, ['\r'] = 1, ['\n'] = 1};
     bool found = value.len == 0 || value.data[0] == ' ' || value.data[value.len - 1] == ' ';
     for (size_t i = 0; i < value.len && !found; i++)
         found = special[value.data[i]];

@@ -5,6 +5,7 @@
 #include "tabular/text/splitter.h"
 
 struct Records {
+    const Session *session;
     Lines lines;
     Splitter splitter;
     GString *preamble;
@@ -15,7 +16,8 @@ struct Records {
     GString *null;        /* the text of an absent value, or NULL if it is nothing at all */
     bool quotes_are_idle; /* they are around every field, and so "" is not an empty value */
 
-    bool is_held; /* the splitter's row has not been handed on */
+    bool is_held;       /* the splitter's row has not been handed on */
+    guint64 total_line; /* the last record's, if it looks like totals */
     Record record;
     Bytes *fields;
     guint32 *filled;
@@ -148,19 +150,11 @@ static bool set_field(Records *records, size_t column, Bytes value)
     return unescape(records, &records->fields[column]);
 }
 
-static bool is_all_separators(const Splitter *splitter)
-{
-    size_t empty = 0;
-    while (empty < splitter->count && splitter->pieces[empty].bytes.len == 0)
-        empty++;
-    return empty == splitter->count;
-}
-
 static bool fill_from_fields(Records *records)
 {
     Splitter *splitter = &records->splitter;
     size_t named = records_column_count(records);
-    if (is_all_separators(splitter))
+    if (splitter_is_all_separators(splitter))
         return true;
     if (splitter->count != records->width && splitter->count != named)
         return fail(&splitter->problem, ERROR_FAILED, "It has %zu field%s, but the %s has %zu.", splitter->count,
@@ -206,6 +200,15 @@ static void empty_fields(Records *records)
         records->fields[records->filled[--records->record.filled_count]] = (Bytes){0};
 }
 
+static void mention_totals(Records *records)
+{
+    if (records->total_line && records->session)
+        session_notice(records->session,
+                       "Line %" G_GUINT64_FORMAT " of %s looks like a row of totals, and was read like any other.",
+                       records->total_line, records_name(records));
+    records->total_line = 0;
+}
+
 const Record *records_next(Records *records, GError **error)
 {
     Splitter *splitter = &records->splitter;
@@ -213,12 +216,18 @@ const Record *records_next(Records *records, GError **error)
     empty_fields(records);
     do {
         bool found = records->is_held;
-        if ((!found && !take_row(records, &found, error)) || !found)
+        if (!found && !take_row(records, &found, error))
             return NULL;
+        if (!found) {
+            mention_totals(records);
+            return NULL;
+        }
         records->is_held = false;
         if (!splitter->problem && !(splitter->format == TEXT_JSONL ? fill_from_members : fill_from_fields)(records))
             empty_fields(records);
     } while (record->filled_count == 0 && !splitter->problem);
+    bool is_plain = !splitter->problem && !records->is_escaped && splitter->format != TEXT_JSONL;
+    records->total_line = is_plain && splitter_is_total(splitter) ? record->line : 0;
     record->fields = records->fields;
     record->count = records_column_count(records);
     record->filled = records->filled;
@@ -272,14 +281,6 @@ static bool has_key_column(const Records *records)
     return false;
 }
 
-static bool is_all_quoted(const Splitter *splitter)
-{
-    size_t quotes = 0;
-    for (size_t i = 0; i < splitter->text.len; i++)
-        quotes += splitter->text.data[i] == '"';
-    return splitter->text.data[0] == '"' && quotes == 2 * splitter->count;
-}
-
 static bool learn_from_first_row(Records *records, const json_t *options)
 {
     Splitter *splitter = &records->splitter;
@@ -291,7 +292,7 @@ static bool learn_from_first_row(Records *records, const json_t *options)
     records->width = splitter->count;
     records->is_held = !records->has_header;
     if (records->has_header) {
-        records->quotes_are_idle = !records->is_escaped && is_all_quoted(splitter);
+        records->quotes_are_idle = !records->is_escaped && splitter_is_all_quoted(splitter);
         g_string_append_len(records->preamble, (char *)splitter->text.data, (gssize)splitter->text.len);
         return !splitter->problem && name_columns(records);
     }
@@ -319,7 +320,7 @@ static bool skip_to_first_row(Records *records, gint64 skip, GError **error)
 Records *records_open(const Session *session, const char *path, const json_t *options, GError **error)
 {
     g_autoptr(Records) records = g_new(Records, 1);
-    *records = (Records){.preamble = g_string_new(NULL), .columns = names_new()};
+    *records = (Records){session, .preamble = g_string_new(NULL), .columns = names_new()};
     Splitter *splitter = &records->splitter;
     splitter_init(splitter);
     bool found;

@@ -139,3 +139,30 @@ bool splitter_take(Splitter *splitter, Lines *lines, Line line, GError **error)
     splitter->text = lines_take(lines, line.size, 1);
     return true;
 }
+
+bool splitter_is_all_separators(const Splitter *splitter)
+{
+    size_t empty = 0;
+    while (empty < splitter->count && splitter->pieces[empty].bytes.len == 0)
+        empty++;
+    return empty == splitter->count;
+}
+
+bool splitter_is_all_quoted(const Splitter *splitter)
+{
+    size_t quotes = 0;
+    for (size_t i = 0; i < splitter->text.len; i++)
+        quotes += splitter->text.data[i] == '"';
+    return splitter->text.data[0] == '"' && quotes == 2 * splitter->count;
+}
+
+bool splitter_is_total(const Splitter *splitter)
+{
+    static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum"};
+    Bytes first = splitter->count > 1 ? splitter->pieces[0].bytes : (Bytes){0};
+    for (size_t i = 0; first.len > 0 && g_ascii_isalpha(first.data[0]) && i < G_N_ELEMENTS(labels); i++) {
+        if (first.len == strlen(labels[i]) && g_ascii_strncasecmp((char *)first.data, labels[i], first.len) == 0)
+            return true;
+    }
+    return false;
+}

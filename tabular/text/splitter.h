@@ -38,6 +38,11 @@ bool splitter_choose(Splitter *splitter, Lines *lines, const json_t *options, GS
 /* Takes a row that begins with this line, which has just been looked at. A bad row is no error, but has a problem. */
 bool splitter_take(Splitter *splitter, Lines *lines, Line line, GError **error);
 
+/* These are about the last row of CSV or TSV. The third says whether it begins as a spreadsheet's totals do. */
+bool splitter_is_all_separators(const Splitter *splitter);
+bool splitter_is_all_quoted(const Splitter *splitter);
+bool splitter_is_total(const Splitter *splitter);
+
 /* For the splitter's own files. The second copies the bytes into the store. */
 void splitter_add(Splitter *splitter, Piece piece);
 void splitter_add_copy(Splitter *splitter, Piece piece);

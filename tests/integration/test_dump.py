@@ -27,7 +27,7 @@ AWKWARD = [
         b"a\tb\r\nc\n",
         "é😀".encode(),
     ),
-    *(b"=1+1", b"'=1+1", b"@x", b"-1-1", bytes(range(256))),
+    *(b"=1+1", b"'=1+1", b"@x", b"|" * 40, b"-1-1", bytes(range(256))),
 ]
 
 
@@ -71,7 +71,7 @@ def create(hbsh, table, cells):
 
 def awkward_table(hbsh, table):
     cells = [(b"a%02d" % number, b"f:v", value) for number, value in enumerate(AWKWARD)]
-    cells += [(value, b"g:" + value, b"x") for value in AWKWARD if value]
+    cells += [(value or b"z", b"g:" + value, b"x") for value in AWKWARD]
     create(hbsh, table, cells)
     return stock_cells(table)
 
@@ -85,6 +85,19 @@ def test_any_bytes_are_dumped_exactly(route, name):
     for form in FORMATS:
         cells = read_cells(route.source("dump_table", name, "--format", form).out, form)
         assert cells == [cell for cell in expected if cell[2] or form != "csv"]
+
+
+def test_any_bytes_survive_a_pipe_from_a_dump_to_an_import(direct, name):
+    expected = awkward_table(direct.source, name)
+    for form in FORMATS:
+        direct.source("create", name + form, "f", "g")
+        direct.source("import_table", name + form, "-", stdin=direct.source("dump_table", name, "--format", form).out)
+        assert stock_cells(name + form) == expected
+
+
+def test_a_last_row_of_totals_is_mentioned(direct):
+    result = direct.source("design_key", "-", "--key", "id", stdin="id,n\na,1\nb,2\nTotal,3\n,\n")
+    assert "Line 4 of standard input looks like a row of totals" in result.err
 
 
 def test_each_format_has_its_own_text(direct, name):

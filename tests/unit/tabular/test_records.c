@@ -60,6 +60,9 @@ Test(records, files_as_people_save_them_read_alike)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         assert_reads("data", texts[i], "{}", "id|v 2:1|a b 3:2|~");
+    assert_reads("a", "id,\"a\tb\"\n1,2\n", "{}", "id|a\tb 2:1|2");
+    assert_reads("a", "5\" disk\t2\n", "{'header': false}", "1|2 1:5\" disk|2");
+    assert_reads("a.tsv", "id;v\n1;2\n", "{}", "id|v 2:1|2");
     assert_reads("a.csv", "sep=;\nid;a,b,c\n1;2,5\n", "{}", "id|a,b,c 3:1|2,5");
     assert_reads("a.csv", "Report\n\nid,v\n1,2\n", "{'skip': 1}", "id|v 4:1|2");
     assert_reads("a", "1\0012\n", "{'header': false, 'separator': '\\\\x01'}", "1|2 1:1|2");
