@@ -10,6 +10,7 @@ import signal
 import pytest
 from support import make_table
 
+from harness import s3
 from harness.lab import SOURCE, wait_until
 
 FORMATS = ["csv", "tsv", "jsonl"]
@@ -254,3 +255,20 @@ def test_hive_ddl_describes_a_table_and_a_dump(direct, name, tmp_path):
         ddl = direct.source("hive_ddl", "--dump", tmp_path / f"orders.{form}").out
         assert re.findall(r"\n  `(\w+)`", ddl) == ["key", "f_note", "f_note_3", "g_it_s_"]
         assert part in ddl and f"LOCATION 'file://{tmp_path}'" in ddl
+
+
+@pytest.mark.matrix
+def test_a_dump_goes_to_s3_and_comes_back(direct, name):
+    s3.start()
+    hbsh, place = direct.source, s3.Place(name)
+    hbsh.env |= s3.VARIABLES
+    make_table(hbsh, name, regions=1)
+    url = hbsh.json("dump_table", name, "--to", f"{place.url}/out/", "--format", "tsv")["to"]
+    hbsh("disable", name)
+    assert "disabled" in hbsh.error("dump_table", name, "--to", url)
+    assert list(place.objects()) == [f"out/{name}.tsv"]
+    hbsh("enable", name)
+    hbsh("dump_table", name, "--to", url)
+    hbsh("create", f"{name}_copy", "f")
+    hbsh("import_table", f"{name}_copy", url)
+    assert stock_cells(f"{name}_copy") == stock_cells(name)
