@@ -53,7 +53,8 @@ public final class HadoopChecks {
     public List<String> namenodesIn(String state) throws IOException {
         List<String> ids = new ArrayList<>();
         for (String id : List.of("nn1", "nn2")) {
-            var namenode = new NNHAServiceTarget(conf, "lab", id).getProxy(conf, 60000);
+            var namenode =
+                new NNHAServiceTarget(conf, "lab", id).getProxy(DFSHAAdmin.addSecurityConfiguration(conf), 60000);
             if (namenode.getServiceStatus().getState().toString().equals(state))
                 ids.add(id);
         }

@@ -73,6 +73,9 @@ encrypted_settings() {
   hbase+=("hbase.snapshot.working.dir=$namenode/hbase/.hbase-snapshot/.tmp" hbase.master.hfilecleaner.ttl=300000)
 }
 
+# A DataNode unlocks the key store for each request, which by default takes it half a second.
+encrypted_use() { jvm+=(-Djdk.jceks.iterationCount=10000); }
+
 encrypted_config() { echo "ca_file = $home/conf/tls.pem"; }
 
 encrypted_before_format() {
