@@ -157,16 +157,20 @@ static void sftp_close(FileStore *store)
 }
 
 /* Only the host of a cluster's own root is behind its gateway. */
-static char *route_to(const FileServer *server)
+static const char *gateway_of(const FileServer *server)
+{
+    const char *root = json_text(server->options->cluster, "root");
+    g_autofree char *host = NULL;
+    if (root && g_str_has_prefix(root, "sftp:"))
+        g_uri_split_network(root, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, &host, NULL, NULL);
+    return text_equal(host, server->address.host) ? json_text(server->options->cluster, "ssh") : NULL;
+}
+
+static char *route_to(const FileServer *server, const char *gateway)
 {
     const char *host = server->address.host;
-    const char *gateway = json_text(server->reach->settings, "ssh");
-    const char *root = json_text(server->reach->settings, "root");
-    g_autofree char *root_host = NULL;
     GString *route = g_string_new(NULL);
-    if (gateway && root && g_str_has_prefix(root, "sftp:") &&
-        g_uri_split_network(root, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, &root_host, NULL, NULL) &&
-        text_equal(root_host, host))
+    if (gateway)
         g_string_append_printf(route, "%s,", gateway);
     if (server->user)
         g_string_append_printf(route, "%s@", server->user);
@@ -197,11 +201,13 @@ FileStore *sftp_store_new(const FileServer *server)
         .close_writer = sftp_close_writer,
     };
     const json_t *settings = config_section(server->options->config, "ssh", server->address.host);
+    const char *gateway = gateway_of(server);
+    server->reach->tunnel = gateway ? tunnel_find(server->options->config, gateway) : NULL;
     SftpStore *self = g_new(SftpStore, 1);
     *self = (SftpStore){
         .base = {.driver = &driver, .timeout_seconds = config_timeout(settings)},
         .host = g_strdup(server->address.host),
-        .route = route_to(server),
+        .route = route_to(server, gateway),
         .idle = g_async_queue_new_full(sftp_link_close),
     };
     return &self->base;
