@@ -103,7 +103,9 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
     g_autofree char *authority = NULL;
     const char *path = split_authority(url[0] == '/' ? url : strchr(url, ':') + 1, &authority);
     bool has_server = schemes[kind].default_port || schemes[kind].has_namenodes;
-    g_autoptr(Reach) reach = has_server ? reach_new(options->config, options->cluster, error) : NULL;
+    /* Other stores must open without the cluster's site files or its login. */
+    const json_t *cluster = schemes[kind].has_namenodes ? options->cluster : NULL;
+    g_autoptr(Reach) reach = has_server ? reach_new(options->config, cluster, error) : NULL;
     FileServer server = {.options = options, .reach = reach};
     if (*error || !parse_server(authority, &schemes[kind], &server, error))
         return NULL;
