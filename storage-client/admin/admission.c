@@ -69,8 +69,11 @@ bool admission_begin(Admission *admission, const void *connection, GError **erro
     g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&admission->lock);
     if (admission->is_closed)
         return fail(error, ERROR_BUSY, "hbsh serve is stopping, and has not acted on this request.");
-    if (g_hash_table_size(admission->guests) == admission->max_guests &&
-        !g_hash_table_contains(admission->guests, connection))
+    bool is_guest = g_hash_table_contains(admission->guests, connection);
+    /* No reply could leave a connection that has just been dismissed, and its client would repeat the change. */
+    if (!is_guest && !g_hash_table_contains(admission->strangers, connection))
+        return fail(error, ERROR_BUSY, "The token came too late.");
+    if (!is_guest && g_hash_table_size(admission->guests) == admission->max_guests)
         return fail(error, ERROR_BUSY, "hbsh serve has all the %u connections that --max-connections allows.",
                     admission->max_guests);
     g_hash_table_remove(admission->strangers, connection);

@@ -65,6 +65,7 @@ def test_a_long_operation_gives_an_id_and_a_nonce_makes_a_repeat_harmless(name):
         ("POST", "/v1/tables/t/scan", "[" * 100000, 400),
         ("POST", "/v1/tables/t/scan", '{"table": "other"}', 400),
         ("POST", "/v1/tables/t/scan", '{"start": "\\\\xZ"}', 400),
+        ("POST", "/v1/tables/hbase:meta/scan", json.dumps({"replica": 1, "cursor": {"replica": 2**63 - 1}}), 404),
         ("POST", "/v1/flushes", "{}", 400),
         ("PUT", "/v1/tables/t", '{"schema": {"families": [7]}}', 400),
         ("PUT", "/v1/tables/t", '{"schema": {"families": [{"name": "f"}]}, "splits": [""]}', 400),
