@@ -58,8 +58,8 @@ def test_no_change_of_a_real_cluster_crashes_it(direct):
     """No other test has this trait, so the cluster is made anew afterwards."""
     make_table(direct.target, "victim", rows=20, cluster=lab.TARGET)
     server = Server(direct.target.configured("[cluster target]\ntimeout = 2"))
-    # The first three would end the run early. With the others, HBase would dial whatever host a request made up.
-    unsafe = ["stop_master", "stop_server", "decommission", "add_peer", "load_files"]
+    # The first three would end the run early. With the last, HBase would dial whatever host a request made up.
+    unsafe = ["stop_master", "stop_server", "decommission", "add_peer"]
     on_whole_table = [f"{verb}_table" for verb in ("create", "disable", "drop", "lock", "modify", "truncate")]
     fuzz(server, "--include-path-regex", "{table}", *without(*unsafe, *on_whole_table), table="victim")
     fuzz(server, *without(*unsafe))
