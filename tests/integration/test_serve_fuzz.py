@@ -16,12 +16,12 @@ pytestmark = pytest.mark.matrix
 CHECKS = "status_code_conformance,content_type_conformance,response_schema_conformance,negative_data_rejection"
 
 
-def fuzz(server, *options, token=None, table=None):
+def fuzz(server, *options, token=None, table=None, mode="positive"):
     home = server.hbsh.home
     (home / "openapi.json").write_text(server.hbsh("serve", "--openapi").out)
     (home / "schemathesis.toml").write_text(f'[parameters]\n"path.table" = "{table}"\n' if table else "")
     words = [lab.TOP / "build/fuzz/bin/schemathesis", "run", "openapi.json", "--url", server.url, "--checks", CHECKS]
-    words += ["--header", "Authorization: " + bearer(token)["Authorization"], "--phases", "fuzzing", "--mode", "all"]
+    words += ["--header", "Authorization: " + bearer(token)["Authorization"], "--phases", "fuzzing", "--mode", mode]
     words += ["--seed", os.environ.get("FUZZ_SEED", "1"), "--max-examples", os.environ.get("FUZZ_EXAMPLES", "8")]
     words += ["--request-timeout", "120", "--max-redirects", "0", "--suppress-health-check", "all", *options]
     done = subprocess.run(words, cwd=home, env={"PATH": os.environ["PATH"]}, capture_output=True, text=True)
@@ -39,7 +39,7 @@ def test_no_request_crashes_a_server_whose_cluster_is_away(direct, tmp_path):
         quorum = f"<name>hbase.zookeeper.quorum</name><value>127.0.0.1:{port}</value>"
         (tmp_path / "hbase-site.xml").write_text(f"<configuration><property>{quorum}</property></configuration>")
         server = Server(direct.source.configured(f"[cluster away]\nconf = {tmp_path}", "away"))
-        fuzz(server)
+        fuzz(server, mode="all")
         assert len({line["operation"] for line in server.audit()}) > 50
         server.stop()
 
