@@ -2,6 +2,7 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "hbase/schema.h"
 #include "replication/regions.h"
 
 enum { DEFAULT_RETRIES = 6, DEFAULT_TIMEOUT = 300, MAX_TABLE_IN_NAME = 100 };
@@ -122,6 +123,19 @@ static bool try_flush(Snapshot *snapshot, GError **error)
     return !may_fall_back(snapshot) && error_forgive(error, ERROR_UNKNOWN);
 }
 
+/* A read-only region cannot flush, and HBase 2.6 would have its snapshot try for ever, with the table locked. Its
+ * memory is empty, unless it has not been reopened since, and then it flushes when asked. */
+static bool spare_read_only(Snapshot *snapshot, GError **error)
+{
+    json_auto_t *schema = admin_table_schema(snapshot->cluster, snapshot->table, error);
+    if (!schema_setting_is(schema, "READONLY", "true"))
+        return schema != NULL;
+    if (!admin_do(snapshot->cluster, ADMIN_FLUSH, json_pack("{ss}", "table", snapshot->table), error))
+        return false;
+    snapshot->kind = "skip_flush";
+    return true;
+}
+
 static bool begin(Snapshot *snapshot, GError **error)
 {
     const char *state = table_await_settled(snapshot->cluster, snapshot->table, snapshot->timeout, error);
@@ -129,6 +143,8 @@ static bool begin(Snapshot *snapshot, GError **error)
         return false;
     if (text_equal(state, "ABSENT"))
         return fail(error, ERROR_NOT_FOUND, "Unknown table %s!", snapshot->table);
+    if (text_equal(state, "ENABLED") && text_equal(snapshot->kind, "flush") && !spare_read_only(snapshot, error))
+        return false;
     if (text_equal(state, "ENABLED") && may_fall_back(snapshot) && !try_flush(snapshot, error))
         return false;
     json_auto_t *input = json_pack("{ss ss ss sO* sO*}", "name", snapshot->name, "table", snapshot->table, "kind",

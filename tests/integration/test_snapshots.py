@@ -8,6 +8,8 @@ from support import clone_digest, fault, in_background, make_table
 
 from harness.lab import SOURCE, TARGET, wait_until
 
+pytestmark = pytest.mark.core
+
 ALL_ON = ["balancer=true split=true merge=true"]
 FAULTY = "'f', {COPROCESSOR => 'Faults'}"
 
@@ -117,3 +119,10 @@ def test_quiesce_puts_the_switches_back_whatever_happens(route, name, ending):
         )
     assert SOURCE.judge("switches") == ALL_ON
     assert route.source.open_jobs(name) == []
+
+
+def test_a_read_only_table_is_not_waited_on_to_flush(direct, name):
+    make_table(direct.source, name)
+    direct.source.ruby(f"alter '{name}', READONLY => true", "-n")
+    assert direct.source.json("snapshot", name, name)["kind"] == "skip_flush"
+    assert clone_digest(SOURCE, name) == SOURCE.digest(name)
