@@ -14,6 +14,7 @@
 typedef struct {
     Export *export;
     char *staging;
+    gint64 began;
 } Commit;
 
 /* The list is optional. */
@@ -115,6 +116,14 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
         files, draft, &(FileAttributes){.modified_ms = MAX(g_get_real_time() / 1000, old.modified_ms + 1000)}, error);
 }
 
+/* A cleaner that read the finished snapshots just before this one joined them has yet to read the working directory.
+ * That matters once the files are older than its grace, so the longer the commit took, the longer it is waited for. */
+static bool outwait_cleaner(const Commit *commit, gint64 published, GError **error)
+{
+    gint64 end = published + MIN((published - commit->began - G_TIME_SPAN_SECOND) / 2, 30 * G_TIME_SPAN_SECOND);
+    return end <= g_get_monotonic_time() || interrupt_sleep(end - g_get_monotonic_time(), error);
+}
+
 /* The old snapshot is only set aside, and comes back if the new one does not stand. */
 static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
 {
@@ -138,7 +147,8 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
         return drop_claim(export, error) &&
                (!export->overwrite || !export->replaces || directory_move(files, aside, trashed, error));
     }
-    if (for_each_file(commit, confirm_placed, whole, error) && *whole)
+    gint64 now = g_get_monotonic_time();
+    if (for_each_file(commit, confirm_placed, whole, error) && *whole && outwait_cleaner(commit, now, error))
         return true;
     g_autoptr(GError) problem = NULL;
     if (!directory_move(files, published, draft, &problem))
@@ -150,7 +160,7 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
 bool export_commit(Export *export, Job *job, bool *done, GError **error)
 {
     g_autofree char *staging = staging_directory(export->table);
-    Commit commit = {export, staging};
+    Commit commit = {export, staging, g_get_monotonic_time()};
 
     size_t depth = job_undo_depth(job);
     g_autofree char *working_path = NULL;
