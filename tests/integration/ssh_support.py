@@ -2,7 +2,6 @@
 
 import os
 import select
-import shutil
 import signal
 import socket
 import subprocess
@@ -33,13 +32,7 @@ def contents(root):
 
 def new_libssh2():
     """The prefix of conda-forge's libssh2 1.11, which is installed on first use."""
-    prefix = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "hbsh", f"libssh2-1.11.1-{lab.WORKER}")
-    if not (prefix / "fetched").exists():
-        shutil.rmtree(prefix, ignore_errors=True)
-        install = ["micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", "libssh2=1.11.1"]
-        subprocess.run(install, check=True)
-        (prefix / "fetched").touch()
-    return prefix
+    return Path(subprocess.check_output([lab.SCRIPT, "conda", "libssh2=1.11.1"], text=True).strip())
 
 
 class Gateway:

@@ -10,15 +10,28 @@ done
 
 server_class_path() { echo "$home/conf:$dir/classes:$jars/$server_jars/lib/*"; }
 
-fetch_jars() { # NAME, of NAME.pom.xml
-  local pom=$here/$1.pom.xml to=$jars/$1
+fetch_jars() { # NAME [RELEASE], for NAME.pom.xml
+  local pom=$here/$1.pom.xml to=$jars/$1${2:+-$2}
   if cmp -s "$pom" "$to/fetched.xml"; then return; fi
   echo "lab: downloading HBase's $1 jars with Maven, into $to" >&2
   rm -rf "$to"
   mkdir -p "$to"
   cp "$pom" "$to/pom.xml"
-  mvn -B -q -f "$to/pom.xml" dependency:copy-dependencies -DoutputDirectory=lib >&2
+  mvn -B -q -f "$to/pom.xml" dependency:copy-dependencies -DoutputDirectory=lib -Drelease="${2:-}" >&2
   cp "$pom" "$to/fetched.xml"
+}
+
+conda_package() { # NAME=VERSION; prints where it is installed
+  local to=${jars%/*}/conda/${1/=/-}
+  mkdir -p "${to%/*}"
+  (
+    flock 9
+    [ ! -e "$to/installed" ] || exit 0
+    command -v micromamba >/dev/null || { echo "lab: $1 comes from conda-forge: install micromamba" >&2 && exit 1; }
+    echo "lab: installing $1 with micromamba, into $to" >&2
+    rm -rf "$to"
+    micromamba create -q -y -p "$to" -c conda-forge "$1" >&2 && touch "$to/installed"
+  ) 9>"$to.lock" && echo "$to"
 }
 
 compile_helpers() {

@@ -3,26 +3,11 @@
 
 ready[s3]='Start Seaweed S3 API Server'
 
-# Sets weed. Debian has no S3 server, so this one comes from conda-forge.
-fetch_weed() {
-  local to=${jars%/*}/seaweedfs-4.18
-  weed=$to/bin/weed
-  [ ! -e "$to/fetched" ] || return 0
-  command -v micromamba >/dev/null || { echo "lab: the S3 server is installed with micromamba, which is missing" >&2 && exit 1; }
-  echo "lab: installing SeaweedFS with micromamba, into $to" >&2
-  rm -rf "$to"
-  micromamba create -q -y -p "$to" -c conda-forge seaweedfs=4.18 >&2
-  touch "$to/fetched"
-}
-
 start_s3() {
   local data=$dir/backup/$cluster-s3 port=$((base + 70)) part ports=() weed
   mkdir -p "$data" "$jars"
-  {
-    flock 9
-    fetch_weed
-    fetch_jars s3
-  } 9>"$jars/s3.lock"
+  weed=$(conda_package seaweedfs=4.18)/bin/weed
+  (flock 9 && fetch_jars s3) 9>"$jars/s3.lock"
   echo "$(server_class_path):$jars/s3/lib/*" >"$data/classpath"
   echo '{"identities": [{"name": "lab", "actions": ["Admin", "Read", "Write", "List"],
     "credentials": [{"accessKey": "lab", "secretKey": "lab-only-secret"}]}]}' >"$data/keys.json"
