@@ -111,3 +111,15 @@ const char *server_host(const char *server)
     g_autofree char *host = server ? g_ascii_strdown(server, (gssize)strcspn(server, ",")) : NULL;
     return g_intern_string(host);
 }
+
+bool table_allow_writes(Cluster *cluster, const char *table, bool allow, GError **error)
+{
+    json_auto_t *schema = admin_table_schema(cluster, table, error);
+    if (!schema || schema_setting_is(schema, "READONLY", "true") != allow)
+        return schema != NULL;
+    if (allow)
+        json_object_del(json_object_get(schema, "attributes"), "READONLY");
+    else
+        json_object_set_new(json_object_get(schema, "attributes"), "READONLY", json_string("true"));
+    return admin_do(cluster, ADMIN_MODIFY_TABLE, json_pack("{ss sO}", "table", table, "schema", schema), error);
+}

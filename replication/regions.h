@@ -32,3 +32,6 @@ json_t *tables_matching(Cluster *cluster, const char *pattern, GError **error);
 
 /* The host in a server's name, in lower case, or NULL for none. It lasts as long as the program. */
 const char *server_host(const char *server);
+
+/* Sets or lifts READONLY, and returns once every region obeys. A table that is so already is left alone. */
+bool table_allow_writes(Cluster *cluster, const char *table, bool allow, GError **error);

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "replication/clone.h"
+#include "replication/regions.h"
 #include "replication/restore/by_master.h"
 #include "replication/restore/pause.h"
 #include "replication/restore/swap.h"
@@ -45,6 +46,11 @@ json_t *undo_settle_swap(Cluster *cluster, const char *table)
 json_t *undo_delete_snapshot(Cluster *cluster, const char *snapshot)
 {
     return on_cluster(cluster, json_pack("{ss ss}", "action", "delete_snapshot", "name", snapshot));
+}
+
+json_t *undo_allow_writes(Cluster *cluster, const char *table)
+{
+    return on_cluster(cluster, json_pack("{ss ss}", "action", "allow_writes", "table", table));
 }
 
 json_t *undo_drop_clone(Cluster *cluster, const char *clone)
@@ -110,6 +116,12 @@ static bool enable_table(const Undo *undo, GError **error)
     return let_request_arrive(undo, error) && pause_open(&(Pause){undo->cluster, undo->table}, error);
 }
 
+static bool allow_writes(const Undo *undo, GError **error)
+{
+    return let_request_arrive(undo, error) &&
+           (table_allow_writes(undo->cluster, undo->table, true, error) || error_forgive(error, ERROR_NOT_FOUND));
+}
+
 static bool drop_clone(const Undo *undo, GError **error)
 {
     return let_request_arrive(undo, error) && clone_remove(undo->cluster, undo->table, error);
@@ -162,6 +174,7 @@ bool undo_run(Session *session, const Location *home, const json_t *action, bool
     } actions[] = {
         {"switch_on", true, false, true, switch_on},
         {"enable_table", true, true, false, enable_table},
+        {"allow_writes", true, true, false, allow_writes},
         {"roll_back", true, true, true, roll_back},
         {"settle_swap", true, true, false, settle_swap},
         {"delete_snapshot", true, false, true, delete_snapshot},

@@ -7,6 +7,7 @@
 /* The cluster's identity must have been fetched. */
 json_t *undo_switch_on(Cluster *cluster, const char *name);
 json_t *undo_enable_table(Cluster *cluster, const char *table);
+json_t *undo_allow_writes(Cluster *cluster, const char *table);
 /* Set "served" in it before the table is enabled with the new data. */
 json_t *undo_roll_back(Cluster *cluster, const char *table, const char *failsafe);
 json_t *undo_settle_swap(Cluster *cluster, const char *table);

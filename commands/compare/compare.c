@@ -37,7 +37,7 @@ static bool take_verdict(void *context, const char *line, GError **error)
     if (!verdicts[verdict].text)
         return true;
     json_auto_t *item = json_pack("{ss ss}", "row", line + 1, "verdict", verdicts[verdict].name);
-    return tally->console->emit(tally->console, item, error) && differing(tally) < tally->limit;
+    return (!tally->console || tally->console->emit(tally->console, item, error)) && differing(tally) < tally->limit;
 }
 
 static json_t *conclude(const Tally *tally, GError **error)
@@ -59,7 +59,7 @@ static json_t *conclude(const Tally *tally, GError **error)
     return NULL;
 }
 
-static json_t *compare_tables(Session *session, const json_t *args, GError **error)
+json_t *compare_run(Session *session, Console *console, const json_t *args, GError **error)
 {
     Cluster *here = session_cluster(session);
     Cluster *there = json_text(args, "with") ? session_find_cluster(session, json_text(args, "with"), error) : here;
@@ -87,7 +87,7 @@ static json_t *compare_tables(Session *session, const json_t *args, GError **err
     Tally tally = {
         {other_table, g_get_real_time() / G_TIME_SPAN_MILLISECOND,
          json_int_or(args, "settle", DEFAULT_SETTLE_SECONDS) * G_TIME_SPAN_SECOND},
-        session->console,
+        console,
         json_int_or(args, "limit", G_MAXINT64),
     };
     RangeRun run = {
@@ -104,6 +104,11 @@ static json_t *compare_tables(Session *session, const json_t *args, GError **err
     return error_is(*error, ERROR_INTERRUPTED) && !*(*error)->message
                ? fail_null(error, ERROR_FAILED, "The tables do not match, and the output was closed before the end.")
                : NULL;
+}
+
+static json_t *compare_tables(Session *session, const json_t *args, GError **error)
+{
+    return compare_run(session, session->console, args, error);
 }
 
 static void render_verdict(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *item)

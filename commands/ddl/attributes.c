@@ -1,6 +1,7 @@
 /* The attributes of families and tables. HBase stores each under its name in upper case. */
 #include "commands/ddl/ddl.h"
 #include "commands/keys/keys.h"
+#include "hbase/schema.h"
 
 #define CODECS "NONE|GZ|SNAPPY|LZ4|ZSTD|LZO|BZIP2|LZMA|BROTLI"
 
@@ -16,7 +17,7 @@ const Param family_attributes[] = {
     {"compression_compact", PARAM_STRING, .choices = CODECS},
     {"compression_compact_major", PARAM_STRING, .choices = CODECS},
     {"compression_compact_minor", PARAM_STRING, .choices = CODECS},
-    {"data_block_encoding", PARAM_STRING, .choices = "NONE|PREFIX|DIFF|FAST_DIFF|ROW_INDEX_V1"},
+    {"data_block_encoding", PARAM_STRING, .choices = BLOCK_ENCODINGS},
     {"dfs_replication", PARAM_INT, .max = G_MAXINT16},
     {"encryption", PARAM_STRING, .choices = "AES"},
     {"encryption_key", PARAM_BYTES,

@@ -101,4 +101,4 @@ static const Command commands[] = {
     {0},
 };
 
-const Command *const restoring_tables[] = {commands, NULL};
+const Command *const restoring_tables[] = {commands, rebuild_commands, NULL};

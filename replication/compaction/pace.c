@@ -69,7 +69,7 @@ static json_t *fetch_files(const Run *run, const Task *task, GError **error)
 }
 
 /* The files may also have gone into a minor compaction. The region's time is that of its oldest family, so it tells
- * only when all were asked for. */
+ * only when all were asked for, and not in a load that is late. */
 static bool was_rewritten(const Run *run, const Task *task, const json_t *load, const json_t *files)
 {
     json_each (file, task->files) {
@@ -77,8 +77,8 @@ static bool was_rewritten(const Run *run, const Task *task, const json_t *load, 
             return false;
     }
     return json_array_size(files) == 0 ||
-           (task->files &&
-            (json_text(run->args, "family") || json_int(load, "last_major_compaction_ts") > task->last_major_ms));
+           (task->files && (json_text(run->args, "family") || json_flag(load, "late") ||
+                            json_int(load, "last_major_compaction_ts") > task->last_major_ms));
 }
 
 /* The region is not compacting. A server picks the files before it answers, so a request that it took shows at once. */

@@ -4,6 +4,7 @@
 #include "replication/compaction/need.h"
 #include "replication/compaction/rewrite.h"
 #include "replication/compaction/run.h"
+#include "replication/encoding.h"
 #include "replication/regions.h"
 
 static void task_free(void *data)
@@ -131,8 +132,8 @@ bool run_refresh(Run *run, const char *table, GError **error)
 
 static bool check_table(const Run *run, const char *table, const json_t *schema, GError **error)
 {
-    if (schema_find_family_with(schema, "DATA_BLOCK_ENCODING", "PREFIX_TREE"))
-        return fail(error, ERROR_FAILED, "its PREFIX_TREE encoding can hang a compaction. Alter it first.");
+    if (schema_find_family_with(schema, ENCODING_SETTING, DROPPED_ENCODING))
+        return fail(error, ERROR_FAILED, "its PREFIX_TREE encoding can hang a compaction. See rebuild_table.");
     const char *own_period = schema_setting(schema, "hbase.hregion.majorcompaction");
     g_autoptr(GError) never = NULL;
     if (json_text(run->args, "window") &&

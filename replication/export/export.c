@@ -1,4 +1,5 @@
 #include "replication/export/export.h"
+#include "replication/encoding.h"
 
 #include "base/text.h"
 #include "replication/export/checksums.h"
@@ -71,7 +72,8 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
     export->name = manifest->description->name;
     export->table = name_normal_table(manifest->description->table);
     export->plan = plan_new(manifest);
-    bool planned = plan_fill_sizes(export->plan, from, error) &&
+    bool planned = encoding_check_snapshot(session, from, to, manifest, error) &&
+                   plan_fill_sizes(export->plan, from, error) &&
                    checksums_read_own(from->files, name, manifest, export->plan, from == to, error);
     return planned ? g_steal_pointer(&export) : NULL;
 }

@@ -95,6 +95,8 @@ static bool check_regions(const Restore *restore, GError **error)
 
 static bool check_all(const Restore *restore, GError **error)
 {
+    if (cluster_is_before(restore->cluster, SWAP_FIRST_RELEASE, error))
+        return fail(error, ERROR_FAILED, "It needs HBase " SWAP_FIRST_RELEASE " or later.");
     if (!text_equal(restore->state, "ENABLED"))
         return fail(error, ERROR_FAILED, "It is not enabled.");
     if (schema_find_family_with(restore->schema, "IS_MOB", "true") ||

@@ -7,9 +7,11 @@
 
 static const gint64 POLL_INTERVAL = 20 * G_TIME_SPAN_MILLISECOND;
 
+/* HBase 1 keeps no state in hbase:meta. */
 static bool is_open(const json_t *region)
 {
-    return text_equal(json_text(region, "state"), "OPEN");
+    const char *state = json_text(region, "state");
+    return text_equal(state, "OPEN") || (text_equal(state, "") && json_text(region, "server"));
 }
 
 /* A replica that was never opened has no state. */

@@ -68,7 +68,9 @@ static bool has_same_boundaries(const Restore *restore)
 /* Even a table that is taken offline is best swapped: that is quicker, and its regions stay by their blocks. */
 static bool suits_a_swap(const Restore *restore)
 {
+    g_autoptr(GError) never = NULL;
     return restore->root && text_equal(restore->state, "ENABLED") &&
+           !cluster_is_before(restore->cluster, SWAP_FIRST_RELEASE, &never) &&
            (is_online(restore) ||
             (has_same_boundaries(restore) && !schema_find_family_with(restore->schema, "IS_MOB", "true") &&
              !schema_find_family_with(restore->old_schema, "IS_MOB", "true")));

@@ -13,6 +13,7 @@ typedef struct {
     const json_t *options; /* "online", "max_pause", "keep_schema", "max_filesize" and "restore_acl" */
     bool is_stock;         /* a table that exists must be disabled and stays so, and regions are not moved */
     bool is_rollback;      /* what it replaces is kept as "rejected", and so is not the next rollback's aim */
+    bool is_rebuild;       /* the snapshot has the table's own regions */
     bool must_be_new;
     Job *job;
 

@@ -2,14 +2,13 @@
 #include "base/text.h"
 #include "hbase/filelist.h"
 #include "hbase/schema.h"
+#include "replication/encoding.h"
 #include "replication/regions.h"
 #include "replication/restore/fit.h"
 #include "replication/restore/inspect.h"
 #include "replication/restore/online.h"
 #include "replication/restore/schemas.h"
 #include "replication/restore/swap.h"
-
-#define DROPPED_ENCODING "PREFIX_TREE"
 
 /* Regions outgrow their limit on any cluster while they wait for a compaction. */
 enum { TOLERATED_EXCESS = 2 };
@@ -34,19 +33,10 @@ static json_t *on_table(const Restore *restore, AdminOperation operation, GError
     return admin_call_new(restore->cluster, operation, json_pack("{ss}", "table", restore->table), error);
 }
 
-static bool refuse_dropped_encoding(const Restore *restore, GError **error)
-{
-    return g_str_has_prefix(json_text(cluster_identity(restore->cluster, error), "version"), "1.") ||
-           fail(error, ERROR_FAILED,
-                "HBase 2 cannot read the " DROPPED_ENCODING " encoding that %s would have. At the source, alter the "
-                "family's DATA_BLOCK_ENCODING, run major_compact, and take a new snapshot.",
-                restore->table);
-}
-
 static bool check_schema(const Restore *restore, const json_t *schema, GError **error)
 {
-    return (!schema_find_family_with(schema, "DATA_BLOCK_ENCODING", DROPPED_ENCODING) ||
-            refuse_dropped_encoding(restore, error)) &&
+    return (!schema_find_family_with(schema, ENCODING_SETTING, DROPPED_ENCODING) ||
+            encoding_allow_dropped(restore->cluster, restore->table, error)) &&
            admin_do(restore->cluster, ADMIN_CHECK_SCHEMA,
                     json_pack("{ss sO}", "table", restore->table, "schema", schema), error);
 }
@@ -122,7 +112,7 @@ static bool check_region_sizes(const Restore *restore, GError **error)
         oversized += bytes / TOLERATED_EXCESS > limit;
     }
     if (oversized * 10 <= parts->len || !splits_by_size(restore->schema) || restore->is_stock || restore->is_rollback ||
-        json_object_get(restore->options, "max_filesize"))
+        restore->is_rebuild || json_object_get(restore->options, "max_filesize"))
         return true;
     g_autofree char *size = text_of_size(largest);
     g_autofree char *allowed = text_of_size(limit);
@@ -195,7 +185,7 @@ bool restore_inspect(Restore *restore, GError **error)
                 json_object_get(needs, "families"),
                 json_pack("{ss s{ss}}", "name", codec_name(codec), "attributes", "COMPRESSION", codec_name(codec)));
     }
-    return (!findings.has_dropped_encoding || refuse_dropped_encoding(restore, error)) &&
+    return (!findings.has_dropped_encoding || encoding_allow_dropped(restore->cluster, restore->table, error)) &&
            (json_array_size(json_object_get(needs, "families")) == 0 || check_schema(restore, needs, error));
 }
 

@@ -6,6 +6,9 @@
 
 #include "replication/restore/restore.h"
 
+/* A swap leans on how a server opens and closes its regions, and so runs only where its tests do. */
+#define SWAP_FIRST_RELEASE "2.4"
+
 /* No region logs this many edits while it is open. */
 #define SEQUENCE_GAP ((gint64)1 << 40)
 

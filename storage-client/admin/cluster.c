@@ -4,6 +4,7 @@
 #include "admin/http_client.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "hbase/release.h"
 
 struct Cluster {
     const Config *config;
@@ -71,6 +72,11 @@ const json_t *cluster_identity(Cluster *cluster, GError **error)
     if (!cluster->identity)
         cluster->identity = admin_call(cluster, ADMIN_CLUSTER, NULL, error);
     return cluster->identity;
+}
+
+bool cluster_is_before(Cluster *cluster, const char *release, GError **error)
+{
+    return release_is_before(json_text(cluster_identity(cluster, error), "version"), release);
 }
 
 bool cluster_is_same(Cluster *a, Cluster *b)

@@ -16,6 +16,8 @@ const char *cluster_name(const Cluster *cluster);
 gint64 cluster_patience(const Cluster *cluster);
 /* The result of ADMIN_CLUSTER, fetched once. The cluster owns it. */
 const json_t *cluster_identity(Cluster *cluster, GError **error);
+/* Whether its master is older than a release, such as "2.0". False on failure. */
+bool cluster_is_before(Cluster *cluster, const char *release, GError **error);
 
 /* Whether two names stand for one cluster. One that does not answer is no other's. */
 bool cluster_is_same(Cluster *a, Cluster *b);

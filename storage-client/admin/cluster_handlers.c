@@ -2,6 +2,7 @@
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "files/hdfs_site.h"
+#include "hbase/release.h"
 
 #include <grp.h>
 #include <pwd.h>
@@ -156,7 +157,14 @@ json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **
 json_t *list_live_servers(HBase *hbase, GError **error)
 {
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__SERVERS_NAME}, 1, error);
-    return reply ? servers_to_json(reply->cluster_status->servers_name, reply->cluster_status->n_servers_name) : NULL;
+    if (!reply)
+        return NULL;
+    const Pb__ClusterStatus *status = reply->cluster_status;
+    json_t *names = servers_to_json(status->servers_name, status->n_servers_name);
+    /* HBase 1 knows no options, and gives the whole status. */
+    for (size_t i = 0; status->n_servers_name == 0 && i < status->n_live_servers; i++)
+        json_array_append_new(names, server_to_json(status->live_servers[i]->server));
+    return names;
 }
 
 /* The live servers that take regions. */
@@ -166,10 +174,10 @@ json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GEr
     RpcCall call = {"ListDecommissionedRegionServers", &request,
                     &pb__list_decommissioned_region_servers_response__descriptor};
     pb_auto Pb__ListDecommissionedRegionServersResponse *leaving = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    json_auto_t *live = leaving ? list_live_servers(hbase, error) : NULL;
+    json_auto_t *live = leaving || error_forgive(error, ERROR_UNSUPPORTED) ? list_live_servers(hbase, error) : NULL;
     if (!live)
         return NULL;
-    json_auto_t *draining = servers_to_json(leaving->server_name, leaving->n_server_name);
+    json_auto_t *draining = leaving ? servers_to_json(leaving->server_name, leaving->n_server_name) : NULL;
     json_t *servers = json_array();
     json_each (name, live) {
         if (!json_has_string(draining, json_string_value(name)))
@@ -201,8 +209,9 @@ json_t *handle_list_tasks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErro
     if (!reply)
         return NULL;
     const Pb__ClusterStatus *status = reply->cluster_status;
-    if (status->hbase_version && g_regex_match_simple("^(1|2\\.[0-4])\\.", status->hbase_version->version, 0, 0))
-        return fail_null(error, ERROR_FAILED, "Servers before HBase 2.5 show their tasks only on their web pages.");
+    if (status->hbase_version && release_is_before(status->hbase_version->version, "2.5"))
+        return fail_null(error, ERROR_UNSUPPORTED,
+                         "Servers before HBase 2.5 show their tasks only on their web pages.");
     json_t *servers = json_array();
     for (size_t i = 0; i < status->n_live_servers; i++) {
         const Pb__LiveServerInfo *live = status->live_servers[i];

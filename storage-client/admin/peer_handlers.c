@@ -4,12 +4,14 @@
 #include "hbase/cluster_key.h"
 #include "hbase/peers.h"
 #include "hbase/schema.h"
+#include "hbase/znodes.h"
 
 static Pb__ListReplicationPeersResponse *fetch_peers(HBase *hbase, GError **error)
 {
     Pb__ListReplicationPeersRequest request = PB__LIST_REPLICATION_PEERS_REQUEST__INIT;
     RpcCall call = {"ListReplicationPeers", &request, &pb__list_replication_peers_response__descriptor};
-    return hbase_call_master(hbase, &call, EFFECT_READS, error);
+    Pb__ListReplicationPeersResponse *all = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    return error_forgive(error, ERROR_UNSUPPORTED) ? znodes_list_peers(hbase, error) : all;
 }
 
 json_t *handle_describe_peers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)

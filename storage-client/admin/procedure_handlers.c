@@ -12,9 +12,25 @@ json_t *start_procedure(HBase *hbase, const char *method, const void *request, G
     return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
 }
 
+/* HBase 1 gives no id for a restore, which goes by its snapshot's "name" and its "table", or for the reopening of the
+ * regions of a "table" that has been altered. Their handlers return those fields, and the id 0. */
+static json_t *progress_without_procedure(HBase *hbase, const json_t *input, GError **error)
+{
+    if (!json_text(input, "name")) {
+        json_auto_t *progress = handle_alter_progress(hbase, input, error);
+        return progress ? json_pack("{sb}", "done", json_int(progress, "pending") == 0) : NULL;
+    }
+    json_t *snapshot = json_pack("{ss ss}", "name", json_text(input, "name"), "table", json_text(input, "table"));
+    JsonCall call = {"IsRestoreSnapshotDone", &pb__is_snapshot_done_request__descriptor,
+                     &pb__is_snapshot_done_response__descriptor, json_pack("{so}", "snapshot", snapshot)};
+    return call_master(hbase, &call, EFFECT_READS, error);
+}
+
 /* A procedure that failed is an error, so that it reads like a call that was refused at once. */
 json_t *handle_procedure(HBase *hbase, const json_t *input, GError **error)
 {
+    if (json_text(input, "table"))
+        return progress_without_procedure(hbase, input, error);
     Pb__GetProcedureResultRequest request = PB__GET_PROCEDURE_RESULT_REQUEST__INIT;
     request.proc_id = (guint64)json_int(input, "procedure");
     RpcCall call = {"getProcedureResult", &request, &pb__get_procedure_result_response__descriptor};

@@ -5,6 +5,30 @@
 #include "hbase/regions.pb-c.h"
 #include "hbase/sweep.h"
 
+/* HBase 1 has only the figures that the master last heard, and says nothing there of compactions. */
+static void add_reported_loads(HBase *hbase, const Address *server, json_t *loads, GError **error)
+{
+    g_autofree char *prefix = g_strdup_printf("%s,%d,", server->host, server->port);
+    json_auto_t *status = handle_status(hbase, NULL, error);
+    json_each (live, json_object_get(status, "servers")) {
+        json_each (load, g_str_has_prefix(json_text(live, "name"), prefix) ? json_object_get(live, "regions") : NULL) {
+            g_autoptr(GError) moved = NULL;
+            JsonCall call = {.request = &pb__get_region_info_request__descriptor,
+                             .fields =
+                                 json_pack("{ss sb}", "region", json_text(load, "name"), "compaction_state", true)};
+            pb_auto void *request = call_make_request(&call, &moved);
+            RpcCall rpc = {"GetRegionInfo", request, &pb__get_region_info_response__descriptor};
+            pb_auto Pb__GetRegionInfoResponse *info =
+                request ? hbase_call(hbase, server, SERVICE_ADMIN, &rpc, &moved) : NULL;
+            if (!info)
+                continue;
+            json_object_update_new(load,
+                                   json_pack("{si sb}", "compaction_state", info->compaction_state, "late", true));
+            json_object_set(loads, json_text(load, "name"), load);
+        }
+    }
+}
+
 /* Adds a server's loads, for one table or with NULL for all, by region name. One that does not answer adds none. */
 static void fetch_loads(HBase *hbase, const Address *server, Pb__TableName *table, json_t *loads)
 {
@@ -13,6 +37,8 @@ static void fetch_loads(HBase *hbase, const Address *server, Pb__TableName *tabl
     request.table_name = table;
     RpcCall call = {"GetRegionLoad", &request, &pb__get_region_load_response__descriptor};
     pb_auto Pb__GetRegionLoadResponse *reply = hbase_call(hbase, server, SERVICE_ADMIN, &call, &ignored);
+    if (error_forgive(&ignored, ERROR_UNSUPPORTED))
+        add_reported_loads(hbase, server, loads, &ignored);
     for (size_t i = 0; reply && i < reply->n_region_loads; i++) {
         json_t *load = region_load_to_json(reply->region_loads[i]);
         json_object_set_new(loads, json_text(load, "name"), load);

@@ -123,7 +123,11 @@ static json_t *restore_as(HBase *hbase, const json_t *input, const char *table, 
     request.restore_acl = json_flag(input, "restore_acl");
     request.custom_sft = (char *)json_text(input, "tracker");
     SET_NONCE(request, input);
-    return start_procedure(hbase, "RestoreSnapshot", &request, error);
+    json_t *started = start_procedure(hbase, "RestoreSnapshot", &request, error);
+    if (started && !json_object_get(started, "procedure"))
+        json_object_update_new(started,
+                               json_pack("{si ss ss}", "procedure", 0, "name", description.name, "table", table));
+    return started;
 }
 
 /* Restores the snapshot's own table, which must be disabled or absent. */

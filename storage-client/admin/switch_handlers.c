@@ -92,11 +92,6 @@ json_t *handle_run_janitor(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErr
 json_t *handle_balance(HBase *hbase, const json_t *input, GError **error)
 {
     bool dry_run = json_flag(input, "dry_run");
-    json_auto_t *cluster = dry_run ? handle_cluster(hbase, NULL, error) : NULL;
-    if (*error)
-        return NULL;
-    if (dry_run && strverscmp(json_text(cluster, "version"), "2.5") < 0)
-        return fail_null(error, ERROR_USAGE, "A master before HBase 2.5 knows no dry run, and would move regions.");
     JsonCall call = {"Balance", &pb__balance_request__descriptor, &pb__balance_response__descriptor,
                      json_pack("{sb sb}", "ignore_rit", json_flag(input, "ignore_rit"), "dry_run", dry_run)};
     return servers_await_master(hbase, input, &call, error);

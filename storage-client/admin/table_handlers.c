@@ -79,7 +79,10 @@ static json_t *modify(HBase *hbase, const char *table, const json_t *input, GErr
 
 json_t *handle_modify_table(HBase *hbase, const json_t *input, GError **error)
 {
-    return modify(hbase, json_text(input, "table"), input, error);
+    json_t *started = modify(hbase, json_text(input, "table"), input, error);
+    if (started && !json_object_get(started, "procedure"))
+        json_object_update_new(started, json_pack("{si ss}", "procedure", 0, "table", json_text(input, "table")));
+    return started;
 }
 
 /* A disabled table has no regions to update. */

@@ -14,6 +14,7 @@ static const ErrorTraits traits[] = {
     [ERROR_DENIED] = {"denied", 1, 403, false},
     [ERROR_CORRUPT] = {"corrupt", 1, 500, false},
     [ERROR_NO_SPACE] = {"no_space", 1, 507, false},
+    [ERROR_UNSUPPORTED] = {"unsupported", 1, 501, false},
     [ERROR_UNREACHABLE] = {"unreachable", EXIT_RETRY_LATER, 503, true},
     [ERROR_LOST] = {"lost", EXIT_RETRY_LATER, 504, true},
     [ERROR_BUSY] = {"busy", EXIT_RETRY_LATER, 503, true},

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "hbase/cluster_key.h"
 #include "hbase/discovery.h"
+#include "hbase/release.h"
+#include "hbase/znodes.h"
 
 HBase *hbase_new(const Config *config, const json_t *settings, GError **error)
 {
@@ -73,7 +75,9 @@ void *hbase_call(HBase *hbase, const Address *server, RpcService service, const 
 {
     Rpc *rpc = hbase_connection(hbase, server, service, error);
     guint32 id;
-    return rpc && rpc_send(rpc, call, &id, error) ? rpc_receive(rpc, id, call->reply, error) : NULL;
+    void *reply = rpc && rpc_send(rpc, call, &id, error) ? rpc_receive(rpc, id, call->reply, error) : NULL;
+    release_explain(call->method, error);
+    return reply;
 }
 
 bool attempts_again(Attempts *attempts, bool has_connected, GError **error)
@@ -120,6 +124,8 @@ static void allow_for_takeover(HBase *hbase, Retry *retry)
 
 void *hbase_call_master_for(HBase *hbase, RpcService service, const RpcCall *call, Effect effect, GError **error)
 {
+    if (!release_check_request(hbase, call, error))
+        return NULL;
     Attempts attempts = {retry_within(hbase->timeout_seconds), effect};
     bool was_away = false;
     do {
@@ -147,6 +153,8 @@ const char *hbase_table_state(HBase *hbase, const char *table, GError **error)
     request.table_name = &name;
     RpcCall call = {"GetTableState", &request, &pb__get_table_state_response__descriptor};
     pb_auto Pb__GetTableStateResponse *reply = hbase_call_master(hbase, &call, EFFECT_READS, error);
+    if (error_forgive(error, ERROR_UNSUPPORTED))
+        return znodes_table_state(hbase, table, error);
     if (!reply)
         return error_forgive(error, ERROR_NOT_FOUND) ? "ABSENT" : NULL;
     return wire_enum_name(&pb__table_state__state__descriptor, (int)reply->table_state->state);

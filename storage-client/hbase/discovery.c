@@ -23,12 +23,14 @@ static GArray *parse_servers(const HBase *hbase, const char *list, const char *p
     return g_steal_pointer(&servers);
 }
 
-/* This spares ZooKeeper a session, which costs it a write to disk. Any failure leaves the question to ZooKeeper. */
+/* This spares ZooKeeper a session, which costs it a write to disk. Any failure leaves the question to ZooKeeper.
+ * The clients of HBase 3 go this way alone, and their bootstrap servers may be region servers. */
 static void *ask_masters(HBase *hbase, const RpcCall *call)
 {
     g_autoptr(GError) ignored = NULL;
     g_autofree char *host = site_get(hbase->reach->site, "hbase.master.hostname", "");
-    g_autofree char *list = site_get(hbase->reach->site, "hbase.masters", host);
+    g_autofree char *named = site_get(hbase->reach->site, "hbase.masters", host);
+    g_autofree char *list = site_get(hbase->reach->site, "hbase.client.bootstrap.servers", named);
     g_autoptr(GArray) masters = parse_servers(hbase, list, "hbase.master.port", "16000", &ignored);
     for (guint i = 0; masters && i < masters->len; i++) {
         g_clear_error(&ignored);

@@ -47,6 +47,7 @@ static const ExceptionRule exceptions[] = {
     {"TableNotEnabledException", ERROR_DISABLED, "Table ", " is disabled!"},
     {"TableNotFoundException", ERROR_NOT_FOUND, "Unknown table ", "!"},
     {"UnknownScannerException", ERROR_MOVED},
+    {"UnknownServiceException", ERROR_UNSUPPORTED},
     {"WrongRegionException", ERROR_MOVED},
     {0},
 };
@@ -66,6 +67,9 @@ struct Rpc {
 void rpc_set_exception(GError **error, const char *class_name, const char *text)
 {
     error_set_exception(error, exceptions, class_name, text);
+    if (strstr((*error)->message, "unable to read call parameter") &&
+        strstr((*error)->message, "; java.lang.UnsupportedOperationException: "))
+        (*error)->code = ERROR_UNSUPPORTED;
 }
 
 Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error)

@@ -1,5 +1,7 @@
 #include "hbase/scanner.h"
 
+enum { PADDING = 8 };
+
 static void finish_row(Scanner *scanner)
 {
     if (scanner->partial->len > 0)
@@ -60,16 +62,65 @@ static bool call(Scanner *scanner, Pb__ScanRequest *request, ScanReply *reply, G
     return reply->message && cut_into_pieces(reply, cells, error);
 }
 
+static Bytes row_of(const GArray *pieces, guint index)
+{
+    Pb__Cell cell;
+    cells_read(&(WireReader){g_array_index(pieces, RowPiece, index).cells}, &cell);
+    return cell.row;
+}
+
+/* Before HBase 1.4, a scan takes in its first row and leaves out its last, whatever it asks, unless they are one. So a
+ * last row that is wanted gives way to a key just beyond it. The keys of hbase:meta have an order of their own. */
+static bool needs_widening(const Scanner *scanner)
+{
+    const Pb__Scan *scan = scanner->scan;
+    Bytes table = {MIN(scanner->region.value.len, strlen(META_TABLE ",")), scanner->region.value.data};
+    return scan->include_stop_row && scan->stop_row.len > 0 && scan->stop_row.len + PADDING < MAX_ROW_LENGTH &&
+           bytes_compare(table, bytes_of_string(META_TABLE ",")) != 0;
+}
+
+static GString *key_beyond(const Pb__Scan *scan)
+{
+    GString *key = g_string_new_len((char *)scan->stop_row.data, (gssize)scan->stop_row.len);
+    if (!scan->reversed)
+        return g_string_append_c(key, '\0');
+    if (scan->stop_row.data[key->len - 1] == 0)
+        return g_string_truncate(key, key->len - 1);
+    ((guint8 *)key->str)[key->len - 1]--;
+    return g_string_append_len(key, "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF", PADDING);
+}
+
+/* Drops the rows that were not asked for, and says whether the scan has passed its last one. */
+static bool drop_outside(const Scanner *scanner, GArray *pieces)
+{
+    const Pb__Scan *scan = scanner->scan;
+    guint first = 0;
+    guint end = pieces->len;
+    while (first < end && !scan->include_start_row && bytes_compare(row_of(pieces, first), scan->start_row) == 0)
+        first++;
+    int direction = scan->reversed ? -1 : 1;
+    while (end > first && needs_widening(scanner) &&
+           bytes_compare(row_of(pieces, end - 1), scan->stop_row) * direction > 0)
+        end--;
+    bool has_passed = end < pieces->len;
+    g_array_remove_range(g_array_set_size(pieces, end), 0, first);
+    return has_passed;
+}
+
 bool scanner_fetch(Scanner *scanner, guint32 rows, ScanReply *reply, GError **error)
 {
     Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
     request.number_of_rows = rows;
     request.track_scan_metrics = scanner->tracks_metrics;
     request.has_next_call_seq = true;
+    Pb__Scan sent = *scanner->scan;
+    g_autoptr(GString) stop = NULL;
+    if (needs_widening(scanner) && bytes_compare(sent.start_row, sent.stop_row) != 0)
+        sent.stop_row = bytes_of_buffer(stop = key_beyond(&sent));
     if (!scanner->is_open) {
         scanner->sequence = 0;
         request.region = &scanner->region;
-        request.scan = (Pb__Scan *)scanner->scan;
+        request.scan = &sent;
     }
     request.next_call_seq = scanner->sequence++;
     if (!call(scanner, &request, reply, error))
@@ -79,6 +130,7 @@ bool scanner_fetch(Scanner *scanner, guint32 rows, ScanReply *reply, GError **er
     scanner->exhausted = word->has_more_results && !word->more_results;
     scanner->finished = scanner->exhausted || (word->has_more_results_in_region && !word->more_results_in_region);
     scanner->is_open = !scanner->finished;
+    scanner->finished |= drop_outside(scanner, reply->pieces);
     scanner->id = word->scanner_id;
     return true;
 }
@@ -97,7 +149,7 @@ bool scanner_next(Scanner *scanner, guint32 rows, GError **error)
     return true;
 }
 
-/* The server closes a finished scanner itself, and drops a forgotten one when its lease ends. */
+/* The server drops a finished or forgotten scanner itself, at the latest when its lease ends. */
 void scanner_close(Scanner *scanner)
 {
     if (scanner->is_open) {

@@ -8,6 +8,8 @@
 #include "base/json.h"
 #include "hbase/names.h"
 
+#define BLOCK_ENCODINGS "NONE|PREFIX|DIFF|FAST_DIFF|ROW_INDEX_V1"
+
 json_t *schema_to_json(const Pb__TableSchema *schema);
 bool schema_check(const json_t *schema, GError **error);
 bool schema_check_tracker(const char *name, GError **error);

@@ -81,3 +81,11 @@ def test_a_masters_reply_is_bounded(direct, tmp_path):
 def test_a_root_that_is_not_one_is_refused(direct):
     wrong_root = direct.source.configured(f"[cluster target]\nroot = {TARGET.hdfs}/elsewhere")
     assert "has no hbase.id" in wrong_root.error("snapshot_info", "s", "--at", "target", status=2)
+
+
+def test_bootstrap_servers_stand_in_for_zookeeper(direct, tmp_path):
+    with closed_port() as port:
+        servers = f"127.0.0.1:{port},127.0.0.11:{SOURCE.base_port + 21}"
+        settings = {"hbase__zookeeper__quorum": f"127.0.0.1:{port}", "hbase__client__bootstrap__servers": servers}
+        hbsh = cluster_with(direct.source, tmp_path, **settings)
+        assert hbsh.json("exists", "hbase:acl") and "hbase:acl" in hbsh("scan", "hbase:meta").out
