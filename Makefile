@@ -1,7 +1,7 @@
 # make            builds build/hbsh                make demo      copies a table between two real clusters
 # make install    takes PREFIX and DESTDIR         make sandbox   leaves those clusters up at a prompt
-# make test       runs every test                  make bench     times hbsh beside the stock tools
-# make test-unit  runs the quick ones              make lint      checks format, layers and warnings
+# make test       runs the everyday tests          make bench     times hbsh beside the stock tools
+# make test-all   adds faults, routes and releases make lint      checks format, layers and warnings
 
 VERSION := 0.1.0
 PREFIX ?= /usr/local
@@ -30,7 +30,7 @@ SANITIZE := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fra
 MAKE_CHECKED := $(MAKE) -s -j$(JOBS) BUILD=$(CHECKED) CFLAGS='-O1 -g -Werror $(SANITIZE)'
 REQUIRE := tests/tools/require
 
-LAYERS := shell commands $(wildcard tabular) replication storage-client
+LAYERS := shell commands tabular replication storage-client
 RUBY_COMPILER := shell/ruby/library/compile.c
 SOURCES := $(filter-out $(RUBY_COMPILER),$(sort $(shell find $(LAYERS) -name '*.c')))
 HEADERS := $(sort $(shell find $(LAYERS) tests -name '*.h' -o -name '*.def'))
@@ -41,7 +41,7 @@ OBJECTS := $(SOURCES:%.c=$(BUILD)/obj/%.o) $(GENERATED:.c=.o) $(BUILD)/gen/ruby_
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(BUILD)/obj/%.o)
 SCRIPTS := .ci/run tests/lab/lab tests/lab/demo shell/completion/hbsh.bash $(wildcard tests/lab/*.sh tests/lab/extras/*.sh tests/tools/*)
 
-.PHONY: all program install test test-unit test-integration demo sandbox bench lint format tidy clean
+.PHONY: all program install test test-all test-unit test-integration test-releases demo sandbox bench lint format tidy clean
 .SECONDARY: $(GENERATED) $(GENERATED:.c=.h)
 .DELETE_ON_ERROR:
 
@@ -99,17 +99,27 @@ test:
 	@$(MAKE) --no-print-directory test-unit
 	@$(MAKE) --no-print-directory test-integration
 
+test-all:
+	@$(MAKE) --no-print-directory test MARKS=
+	@$(MAKE) --no-print-directory test-releases
+
+test-releases:
+	for release in hbase2_4 hbase2_5; do LAB_TRAITS=$$release $(MAKE) --no-print-directory test-integration MARKS='core and not rest' || exit; done
+
 test-unit:
 	@$(REQUIRE) build unit
 	@$(MAKE_CHECKED) $(CHECKED)/unit-tests
 	G_SLICE=always-malloc $(CHECKED)/unit-tests
 
-# TESTS takes pytest's arguments, as in TESTS='-k copy'. The tests mostly wait, so two labs share them if memory allows.
+# TESTS takes pytest's arguments, as in TESTS='-k copy', and MARKS chooses by the markers in tests/pyproject.toml.
+MARKS ?= $(if $(TESTS),,not slow and not matrix)
+# The tests mostly wait, so two labs share them if memory allows.
 LABS ?= $(if $(LAB_REUSE)$(TESTS),1,$(shell awk '/MemAvailable/ {print 1 + ($$2 > 14000000)}' /proc/meminfo))
 test-integration:
-	@$(REQUIRE) build lab test
+	@$(REQUIRE) build lab test fuzz
 	@$(MAKE_CHECKED) $(CHECKED)/hbsh
-	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration $(if $(filter-out 1,$(LABS)),-n $(LABS)) $(TESTS)
+	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration -m '$(MARKS)' \
+		$(if $(filter-out 1,$(LABS)),-n $(LABS) --dist loadgroup) $(TESTS)
 
 demo sandbox:
 	@$(REQUIRE) build lab
@@ -124,7 +134,7 @@ bench:
 
 lint:
 	@$(REQUIRE) build unit lint
-	@clang-format --dry-run -Werror $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format --dry-run -Werror $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
 	tests/tools/check-layers
 	shellcheck -x $(SCRIPTS)
 	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
@@ -140,7 +150,7 @@ $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 
 format:
 	@$(REQUIRE) lint
-	@clang-format -i $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java
+	@clang-format -i $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:

@@ -32,7 +32,7 @@ def running_clusters():
 def traits(request, clusters):
     """Gives each cluster the traits that the test is marked with, and no others."""
     for cluster in running_clusters():
-        cluster.become(wanted_traits(request.node).get(cluster.name, ""))
+        cluster.become(wanted_traits(request.node).get(cluster.name, os.environ.get("LAB_TRAITS", "")))
 
 
 @pytest.fixture(autouse=True)
@@ -57,7 +57,7 @@ def direct(home):
     both.end_processes()
 
 
-@pytest.fixture(params=["direct", "rest"])
+@pytest.fixture(params=["direct", pytest.param("rest", marks=pytest.mark.rest)])
 def route(request, home):
     suffix = "-rest" if request.param == "rest" else ""
     both = Route(Hbsh("source" + suffix, home), Hbsh("target" + suffix, home))
@@ -73,7 +73,8 @@ def name():
     for fault in (lab.DIRECTORY / "faults").glob(f"*{text}*"):
         fault.unlink()
     for cluster in running_clusters():
-        cluster.judge("dropAll", text)
+        if cluster.runs("judge"):
+            cluster.judge("dropAll", text)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -82,4 +83,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if wanted_traits(item):
             item.add_marker("matrix")
+            item.add_marker(pytest.mark.xdist_group("+".join(wanted_traits(item).values())))
+        if item.get_closest_marker("outage"):
+            item.add_marker("slow")
     items.sort(key=lambda item: (sorted(wanted_traits(item).items()), item.get_closest_marker("outage") is not None))

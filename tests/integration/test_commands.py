@@ -8,6 +8,8 @@ from support import make_table
 
 from harness.lab import SOURCE, wait_until
 
+pytestmark = pytest.mark.core
+
 
 def planned_splits(hbsh, *args):
     return hbsh.json("--dry-run", "create", "planned", "f", *args)["plan"][0]["input"]["splits"]

@@ -9,6 +9,8 @@ from support import compactions_off, fault, make_table, store_files, window_from
 
 from harness.lab import DIRECTORY, SOURCE, wait_until
 
+pytestmark = pytest.mark.core
+
 SPEC = "'f', 'g', {COPROCESSOR => 'Faults'}"
 
 

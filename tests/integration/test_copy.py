@@ -9,6 +9,8 @@ from support import fault, hfiles, lasting_digest, make_table, staged_bytes
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
 
+pytestmark = pytest.mark.core
+
 
 def is_tidy(route, name):
     own = [TARGET.files(f"/hbase/.hbsh/{kind}/default/{name}") for kind in ("staging", "restores")]

@@ -18,6 +18,8 @@ from support import (
 
 from harness.lab import SOURCE, TARGET, wait_until
 
+pytestmark = pytest.mark.core
+
 TRACKER = "{CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}}"
 
 

@@ -5,6 +5,8 @@ from support import clone_digest, fault, lasting_digest, make_snapshot, make_tab
 
 from harness.lab import SOURCE, wait_until
 
+pytestmark = pytest.mark.core
+
 NO_COMPACTION = "'f', {COMPACTION_ENABLED => false}"
 
 

@@ -8,9 +8,12 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+import pytest
 from support import fault, make_table, manages
 
 from harness.lab import SOURCE, wait_until
+
+pytestmark = pytest.mark.core
 
 
 def keys_of(table):

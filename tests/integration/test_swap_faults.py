@@ -16,6 +16,8 @@ from tripwire import Tripwire
 
 from harness.lab import DIRECTORY, TARGET, wait_until
 
+pytestmark = pytest.mark.core
+
 SEED = int(os.environ.get("TORTURE_SEED", "1"))
 
 
