@@ -113,7 +113,8 @@ json_t *jobs_resume(Session *session, const char *id, const char *at, const json
         kind++;
     json_t *args = json_object_get(record, "args");
     if (kind == G_N_ELEMENTS(resumable) || !json_is_object(args))
-        return fail_null(error, ERROR_CORRUPT, "Job %s cannot be resumed. Run its command again, or use cancel_job.", id);
+        return fail_null(error, ERROR_CORRUPT, "Job %s cannot be resumed. Run its command again, or use cancel_job.",
+                         id);
     Cluster *current = session->cluster;
     Cluster *its_own = json_text(record, "cluster") ? undo_find_cluster(session, record, error) : current;
     if (!its_own)
