@@ -146,7 +146,7 @@ static bool send_rest(Attempt *attempt, GError **error)
     file_prefer_host(writer, attempt->file->host);
     FileChunk *chunk = g_async_queue_pop(attempt->transfer->chunks);
     bool sent = pump(attempt, reader, writer, chunk, error);
-    g_async_queue_push(attempt->transfer->chunks, chunk);
+    g_async_queue_push_front(attempt->transfer->chunks, chunk);
     return sent && check_sent(attempt, error) && file_finish(writer, error);
 }
 

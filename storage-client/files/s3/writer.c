@@ -4,8 +4,11 @@
 #include "files/s3/multipart.h"
 
 #include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
 
-enum { MAX_BUFFERED = 96 << 20, NOTE_SECONDS = 2 };
+/* Beside its part, each writer is charged for the buffers of its caller and its connection. */
+enum { MAX_BUFFERED = 120 << 20, OTHER_BUFFERS = 2 << 20, NOTE_SECONDS = 2 };
 
 typedef struct {
     FileWriter base;
@@ -14,7 +17,8 @@ typedef struct {
     char *note;   /* NULL if nobody will go on with it */
     guint64 size; /* 0 if it is not known */
     json_t *upload;
-    GByteArray *part;
+    Bytes part;
+    size_t capacity;
     size_t reserved; /* of the store's `buffered` */
     gint64 next_note;
     bool is_finished;
@@ -23,12 +27,8 @@ typedef struct {
 static Writer *writer_new(FileStore *store, const char *path, guint64 size, const char *crc)
 {
     Writer *writer = g_new(Writer, 1);
-    *writer = (Writer){{store->driver},
-                       (S3Store *)store,
-                       g_strdup(path),
-                       .size = size,
-                       .upload = s3_multipart_new(path, size, crc),
-                       .part = g_byte_array_new()};
+    *writer = (Writer){
+        {store->driver}, (S3Store *)store, g_strdup(path), .size = size, .upload = s3_multipart_new(path, size, crc)};
     return writer;
 }
 
@@ -46,7 +46,6 @@ static bool reserve(Writer *writer, size_t bytes, GError **error)
             return false;
     }
     writer->reserved = bytes;
-    g_byte_array_set_size(g_byte_array_set_size(writer->part, (guint)bytes), 0);
     return true;
 }
 
@@ -57,7 +56,7 @@ FileWriter *s3_upload(FileStore *store, const char *path, FileUpload *upload, GE
     g_autoptr(FileWriter) owned = &writer->base;
     size_t part_size = s3_part_size(upload->size, 0);
     writer->note = g_strdup(upload->note);
-    if (!reserve(writer, MIN(upload->size, part_size), error) ||
+    if (!reserve(writer, MIN(upload->size, part_size) + OTHER_BUFFERS, error) ||
         (upload->size > part_size &&
          !s3_multipart_recall(writer->store, upload->note, upload->resumes, writer->upload, error)))
         return NULL;
@@ -92,9 +91,9 @@ static bool send_part(Writer *writer, GError **error)
 {
     if (!s3_multipart_has_begun(writer->upload) && !begin(writer, error))
         return false;
-    if (!s3_multipart_add(writer->store, writer->upload, bytes_of_array(writer->part), error))
+    if (!s3_multipart_add(writer->store, writer->upload, writer->part, error))
         return explain_loss(writer, error);
-    g_byte_array_set_size(writer->part, 0);
+    writer->part.len = 0;
     return true;
 }
 
@@ -106,16 +105,39 @@ static bool note_progress(Writer *writer, GError **error)
     return save_note(writer, error);
 }
 
+static void drop_buffer(Writer *writer)
+{
+    if (writer->capacity)
+        munmap(writer->part.data, writer->capacity);
+    writer->capacity = 0;
+}
+
+/* Between parts, makes room for the next. malloc would keep each thread's last buffer, and so defeat the limit. */
+static bool make_buffer(Writer *writer, GError **error)
+{
+    size_t size = s3_part_size(writer->size, s3_multipart_count(writer->upload));
+    if (size == writer->capacity)
+        return true;
+    drop_buffer(writer);
+    writer->part.data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (writer->part.data == MAP_FAILED)
+        return fail_errno(error, "Cannot set aside %zu bytes for an upload", size);
+    writer->capacity = size;
+    return true;
+}
+
 /* A full part waits for one more byte, since it may be the last. */
 bool s3_write(FileWriter *base, const FileChunk *chunk, GError **error)
 {
     Writer *writer = (Writer *)base;
     for (size_t done = 0; done < chunk->data->len;) {
-        size_t room = s3_part_size(writer->size, s3_multipart_count(writer->upload)) - writer->part->len;
-        size_t size = MIN(room, chunk->data->len - done);
-        g_byte_array_append(writer->part, chunk->data->data + done, (guint)size);
+        if (!make_buffer(writer, error))
+            return false;
+        size_t size = MIN(writer->capacity - writer->part.len, chunk->data->len - done);
+        memcpy(writer->part.data + writer->part.len, chunk->data->data + done, size);
+        writer->part.len += size;
         done += size;
-        if (room == 0 && !(send_part(writer, error) && note_progress(writer, error)))
+        if (size == 0 && !(send_part(writer, error) && note_progress(writer, error)))
             return false;
     }
     return true;
@@ -125,7 +147,7 @@ bool s3_finish(FileWriter *base, GError **error)
 {
     Writer *writer = (Writer *)base;
     if (!s3_multipart_has_begun(writer->upload)) {
-        Bytes whole = bytes_of_array(writer->part);
+        Bytes whole = writer->part;
         g_autofree char *crc = g_strdup_printf("%08x", crc32c_extend(0, whole));
         return s3_do(writer->store, &(S3Request){"PUT", writer->path, NULL, S3_FIELDS({S3_CRC_HEADER, crc}), whole},
                      error);
@@ -146,7 +168,7 @@ void s3_close_writer(FileWriter *base)
         g_autoptr(GError) ignored = NULL;
         s3_multipart_abort(writer->store, writer->upload, &ignored);
     }
-    g_byte_array_unref(writer->part);
+    drop_buffer(writer);
     writer->store->buffered -= writer->reserved;
     json_decref(writer->upload);
     g_free(writer->note);
