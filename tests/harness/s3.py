@@ -30,6 +30,9 @@ def start() -> None:
     lab.SOURCE.ensure("s3")
     if f"<Name>{BUCKET}</Name>".encode() not in curl("GET", "/"):
         curl("PUT", f"/{BUCKET}")
+        # A new server keeps its second write waiting for up to 20 seconds, which must fall on no test or timing.
+        for _ in range(2):
+            curl("PUT", f"/{BUCKET}/first", b"x")
 
 
 class Place:

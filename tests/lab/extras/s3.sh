@@ -15,7 +15,8 @@ start_s3() {
     ports+=("-$part.port=$port" "-$part.port.grpc=$((port + 1))")
     port=$((port + 2))
   done
-  spawn "$cluster-s3" env -i -C "$data" HOME="$data" AWS_EC2_METADATA_DISABLED=true "$weed" server -dir="$data" \
-    -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -master.volumeSizeLimitMB=1000 -volume.max=100 \
+  # It adds no second volume in its first 15 seconds, so it is told to want only one.
+  spawn "$cluster-s3" env -i -C "$data" HOME="$data" AWS_EC2_METADATA_DISABLED=true WEED_MASTER_VOLUME_GROWTH_COPY_1=1 \
+    "$weed" server -dir="$data" -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false -volume.max=100 \
     -s3 -s3.config=keys.json -s3.port.iceberg=0 -s3.localSocket=s3.sock -filer.localSocket=filer.sock "${ports[@]}"
 }
