@@ -55,6 +55,8 @@ static json_t *check(Session *session, const json_t *args, GError **error)
     Checkup checkup = {session, args, findings, "cluster"};
     g_autoptr(GError) problem = NULL;
     bool answers = cluster_identity(session_cluster(session), &problem) != NULL;
+    if (error_is(problem, ERROR_UNSUPPORTED))
+        return fail_null(error, ERROR_UNSUPPORTED, "%s", problem->message);
     if (!answers)
         checkup_add(&checkup, SEVERITY_CRITICAL, "", g_strdup("hbase-daemon.sh start master"), "%s", problem->message);
     for (size_t i = 0; answers && i < G_N_ELEMENTS(checks) && !error_is(problem, ERROR_INTERRUPTED); i++) {

@@ -13,7 +13,7 @@ typedef enum {
     ERROR_DENIED,      /* not authenticated, or not allowed */
     ERROR_CORRUPT,     /* stored bytes are not what they should be */
     ERROR_NO_SPACE,    /* a disk or quota is full */
-    ERROR_UNSUPPORTED, /* the server is too old for it */
+    ERROR_UNSUPPORTED, /* by this release of HBase, or by this route */
     ERROR_UNREACHABLE, /* nothing was sent */
     ERROR_LOST,        /* the peer hung up or fell silent, and may have acted */
     ERROR_BUSY,        /* refused for now */

@@ -151,7 +151,7 @@ def test_rows_of_any_bytes_are_written_and_read_as_with_direct_access(direct, ga
     fill(gateway, direct, name, r"""(['r%03d' % i, "\xA0/#{i}*", "r1\x00,\xFF#{i}"][i % 3])""")
     fill(direct.source, direct, f"{name}d", r"""(['r%03d' % i, "\xA0/#{i}*", "r1\x00,\xFF#{i}"][i % 3])""")
     assert SOURCE.judge("cells", name) == SOURCE.judge("cells", f"{name}d")
-    options = [*CELLS, *(f'FILTER => "{text}"' for text in TEXT_FILTERS), 'COLUMN => "g:\\xFF x"']
+    options = [*CELLS, *(f'FILTER => "{text}"' for text in TEXT_FILTERS)]
     for text in ("SKIP ValueFilter(!=, 'binary:w1')", "SingleColumnValueFilter('f', 'a', =, 'binary:v5', true, true)"):
         options += [f'FILTER => "{text}", STOPROW => "{stop}"' for stop in ("\\xA0/5", "\\xFF")]
     # HBase refuses this filter in a reversed scan.
@@ -168,6 +168,7 @@ def test_rows_of_any_bytes_are_written_and_read_as_with_direct_access(direct, ga
     assert dumps[0] == dumps[1]
     gateway("compare_tables", name, "--with", "source", "--as", f"{name}d")
     assert_refused(gateway, [f"scan '{name}', REVERSED => true, STARTROW => \"\\xA0/4\""])
+    assert_refused(gateway, [f"scan '{name}', {each}" for each in ('COLUMN => "g:\\xFF"', "AUTHORIZATIONS => ['a']")])
 
 
 def test_keys_of_text_are_read_in_reverse_and_through_a_read_only_gateway(direct, gateway, read_only, name):

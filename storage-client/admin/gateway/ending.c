@@ -3,13 +3,12 @@
 #include "admin/gateway/query.h"
 
 /* Asking for keys also keeps HBase from loading families on demand, which it cannot do in reverse. */
-static bool prepare_keys(Query *query, Remote *remote, const json_t *input, const char *without, GError **error)
+static bool prepare_keys(Query *query, Remote *remote, const json_t *input, bool filtered, GError **error)
 {
     json_auto_t *copy = json_copy((json_t *)input);
     json_object_set_new(copy, "keys_only", json_true());
-    g_auto(GStrv) dropped = g_strsplit(without, " ", -1);
-    for (char **field = dropped; *field; field++)
-        json_object_del(copy, *field);
+    if (!filtered)
+        json_object_del(copy, "filter");
     return query_prepare(query, remote, copy, error);
 }
 
@@ -49,7 +48,7 @@ Ending ending_find(Remote *remote, const json_t *input, Span *span, bool was_lis
 {
     bool reversed = json_flag(input, "reversed");
     g_auto(Query) keys = {0};
-    if (!prepare_keys(&keys, remote, input, "", error))
+    if (!prepare_keys(&keys, remote, input, true, error))
         return ENDING_UNKNOWN;
     if (query_can_list(&keys, span, !reversed))
         return look_back(&keys, span, reversed, error);
@@ -57,15 +56,10 @@ Ending ending_find(Remote *remote, const json_t *input, Span *span, bool was_lis
         return ENDING_UNKNOWN;
 
     g_auto(Query) unfiltered = {0};
-    g_auto(Query) plain = {0};
-    if (!prepare_keys(&unfiltered, remote, input, "filter", error) ||
-        !prepare_keys(&plain, remote, input, "filter columns authorizations", error))
+    if (!prepare_keys(&unfiltered, remote, input, false, error))
         return ENDING_UNKNOWN;
-    json_auto_t *rows = query_list(unfiltered.listing ? &unfiltered : &plain, span, true, 1, error);
+    json_auto_t *rows = query_list(&unfiltered, span, true, 1, error);
     g_autoptr(GString) last = key_of(json_array_get(rows, 0));
-    /* With such columns or labels no row is sure to pass, and all that can be shown is that the table is served. */
-    if (!unfiltered.listing)
-        return rows && gateway_check_families(remote, input, error) ? ENDING_REACHED : ENDING_UNKNOWN;
     if (last->len == 0 || span_place(span, bytes_of_buffer(last)) < 0)
         return rows ? ENDING_REACHED : ENDING_UNKNOWN;
     return look_ahead(&keys, span, json_object_get(input, "filter"), bytes_of_buffer(last), error);

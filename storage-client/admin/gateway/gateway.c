@@ -1,7 +1,7 @@
 #include "admin/gateway/handlers.h"
 
 #define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
-#define SOME_CELLS "table", "columns", "versions", "min_time", "max_time", "filter", "authorizations"
+#define SOME_CELLS "table", "columns", "versions", "min_time", "max_time", "filter"
 
 /* A field that is not named here is refused, so that none that is added to an operation can be dropped unnoticed. */
 static const struct {
@@ -43,8 +43,8 @@ void *gateway_lacks(const Remote *remote, GError **error, const char *format, ..
     va_start(args, format);
     g_autofree char *what = g_strdup_vprintf(format, args);
     va_end(args);
-    return fail_null(error, ERROR_FAILED, "%s needs hbsh serve or direct access: %s is HBase's own REST gateway.", what,
-                     remote->url);
+    return fail_null(error, ERROR_UNSUPPORTED, "%s needs hbsh serve or direct access: %s is HBase's own REST gateway.",
+                     what, remote->url);
 }
 
 static bool asks_for_nothing(const json_t *value)

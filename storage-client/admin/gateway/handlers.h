@@ -44,8 +44,6 @@ bool gateway_is_text(Bytes bytes);
 const char *gateway_find_state(Remote *remote, const char *table, GError **error);
 /* As meta_require_serving. */
 bool gateway_require_serving(Remote *remote, const char *table, GError **error);
-/* Whether the table has the families of the input's "column" or "columns". */
-bool gateway_check_families(Remote *remote, const json_t *input, GError **error);
 /* The gateway seldom says why it has failed. This looks for a cause in the input's table and columns, and puts it in
  * place of the error. Returns NULL. */
 void *gateway_explain(Remote *remote, const json_t *input, GError **error);

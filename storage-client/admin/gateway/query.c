@@ -1,7 +1,6 @@
 #include "admin/gateway/query.h"
 
 #include "admin/gateway/filters.h"
-#include "admin/gateway/settings.h"
 #include "admin/rows.h"
 #include "base/interrupt.h"
 
@@ -78,17 +77,6 @@ static bool add_filter(const Remote *remote, const json_t *input, json_t **body,
     return true;
 }
 
-static bool add_labels(const Remote *remote, const json_t *labels, json_t *body, GError **error)
-{
-    json_t *list = json_array();
-    json_object_set_new(body, "labels", list);
-    json_each (label, labels) {
-        if (json_array_append_new(list, settings_text(remote, label, error)) != 0)
-            return false;
-    }
-    return true;
-}
-
 bool query_prepare(Query *query, Remote *remote, const json_t *input, GError **error)
 {
     gint64 from = json_int(input, "min_time");
@@ -101,13 +89,13 @@ bool query_prepare(Query *query, Remote *remote, const json_t *input, GError **e
     g_autoptr(GString) url = g_string_new(NULL);
     g_string_printf(url, "starttime=%" G_GINT64_FORMAT "&endtime=%" G_GINT64_FORMAT "&maxversions=%u&cacheblocks=%s",
                     from, to, versions, caches ? "true" : "false");
-    const json_t *labels = json_object_get(input, "authorizations");
+    /* Only a listing can show that a scan has reached its end: see ending.h. */
+    if (!add_columns(json_object_get(input, "columns"), url, query->scanner) || url->len >= MAX_QUERY_LENGTH / 2)
+        return gateway_lacks(remote, error, "Reading by COLUMNS that are not short text");
     g_autoptr(GString) filter = filter_text(input);
-    bool is_text = add_columns(json_object_get(input, "columns"), url, query->scanner) &&
-                   add_text(url, "filter", bytes_of_buffer(filter));
-    if (is_text && !labels && url->len < MAX_QUERY_LENGTH)
+    if (add_text(url, "filter", bytes_of_buffer(filter)) && url->len < MAX_QUERY_LENGTH)
         query->listing = g_strdup(url->str);
-    return add_labels(remote, labels, query->scanner, error) && add_filter(remote, input, &query->scanner, error);
+    return add_filter(remote, input, &query->scanner, error);
 }
 
 void query_clear(Query *query)

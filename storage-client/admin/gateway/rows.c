@@ -2,7 +2,7 @@
 #include "admin/rows.h"
 #include "admin/gateway/handlers.h"
 
-bool gateway_check_families(Remote *remote, const json_t *input, GError **error)
+static bool check_families(Remote *remote, const json_t *input, GError **error)
 {
     json_t *one = json_object_get(input, "column");
     json_auto_t *columns = one ? json_pack("[O]", one) : json_incref(json_object_get(input, "columns"));
@@ -30,7 +30,7 @@ void *gateway_explain(Remote *remote, const json_t *input, GError **error)
     g_autoptr(GError) cause = NULL;
     if (error_is(*error, ERROR_INTERRUPTED) || error_is(*error, ERROR_UNREACHABLE) || error_is(*error, ERROR_DENIED))
         return NULL;
-    if (gateway_require_serving(remote, table, &cause) && gateway_check_families(remote, input, &cause))
+    if (gateway_require_serving(remote, table, &cause) && check_families(remote, input, &cause))
         check_access(remote, table, &cause);
     if (error_is(cause, ERROR_NOT_FOUND) || error_is(cause, ERROR_DISABLED) ||
         (error_is(cause, ERROR_DENIED) && !json_object_get(input, "value")))

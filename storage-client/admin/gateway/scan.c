@@ -34,8 +34,7 @@ static json_t *read_rows(Walk *walk, GError **error)
         return query_list(query, &walk->span, walk->reversed, walk->count + walk->reversed, error);
     const char *hindrance = walk->reversed ? "in reverse" : "with this filter";
     return gateway_lacks(query->remote, error, "Reading %s %s",
-                         query->listing ? "keys that are not short text"
-                                        : "by AUTHORIZATIONS, or by columns or filters that are not text,",
+                         query->listing ? "keys that are not short text" : "by a filter that is not short text",
                          walk->only_lists ? "where the gateway gives no scanner, as a read-only one does," : hindrance);
 }
 
