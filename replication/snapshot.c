@@ -321,11 +321,10 @@ json_t *snapshot_run(Session *session, const json_t *args, GError **error)
                    : NULL;
     if (!job)
         return NULL;
-    /* The master finishes a snapshot whether or not its client lives. */
-    json_t *result = json_text(args, "job") ? admin_find_snapshot(cluster, name, error) : NULL;
-    if (result)
+    json_t *result = snapshot_take(session, job, cluster, table, name, args, error);
+    /* The master finishes a snapshot whether or not its client lives, and at any moment. */
+    if (json_text(args, "job") && error_forgive(error, ERROR_EXISTS) &&
+        (result = find_own(&(Snapshot){session, cluster, table, name}, error)))
         snapshot_explain(result);
-    else if (!*error || error_forgive(error, ERROR_NOT_FOUND))
-        result = snapshot_take(session, job, cluster, table, name, args, error);
     return job_end(job, result, error);
 }
