@@ -81,6 +81,21 @@ Location *job_state_home(Session *session, Cluster *cluster, GError **error)
     return location_of_state(session, cluster, name, error);
 }
 
+static Location *adopted(const Session *session, Location *home, GError **error)
+{
+    return home && (session->plan || location_adopt(home, &(FileAttributes){0}, 0700, error)) ? home : NULL;
+}
+
+Location *job_choose_home(Session *session, Cluster *cluster, const char *consequence, GError **error)
+{
+    Location *root = adopted(session, location_of_cluster(session, cluster, error), error);
+    if (root || !consequence || error_is(*error, ERROR_INTERRUPTED))
+        return root;
+    session_notice(session, "%s %s", consequence, (*error)->message);
+    g_clear_error(error);
+    return adopted(session, job_state_home(session, cluster, error), error);
+}
+
 /* Carries out a list's actions above the depth, newest first. One that fails stays, with those before it. */
 static bool run_actions(const Job *job, json_t *record, const char *list, size_t depth, GError **error)
 {

@@ -49,6 +49,9 @@ void job_add_leftover(Job *job, json_t *action);
 
 /* The home for a job that changes no root. */
 Location *job_state_home(Session *session, Cluster *cluster, GError **error);
+/* The cluster's root, adopted, where a guard can work and other operators see the job. If that is out of reach and
+ * there is a `consequence`, it is given as a notice, and the home is the state directory. */
+Location *job_choose_home(Session *session, Cluster *cluster, const char *consequence, GError **error);
 /* The names of the other homes in which jobs that were started from here have not ended, as a JSON array. */
 json_t *job_list_other_homes(Session *session, GError **error);
 

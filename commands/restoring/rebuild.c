@@ -137,7 +137,7 @@ static json_t *rebuild_table(Session *session, const json_t *args, GError **erro
         return fail_null(error, ERROR_FAILED, "A compaction would not rewrite the MOB files of %s.", rebuild.table);
     Location *root = schema && admin_do(rebuild.cluster, ADMIN_CHECK_SCHEMA,
                                         json_pack("{ss sO}", "table", rebuild.table, "schema", schema), error)
-                         ? location_of_cluster(session, rebuild.cluster, error)
+                         ? job_choose_home(session, rebuild.cluster, NULL, error)
                          : NULL;
     g_autofree char *consequence = g_strdup_printf(
         "Table %s will refuse writes while it is rewritten, and be disabled for a moment at the end.", rebuild.table);
@@ -148,10 +148,7 @@ static json_t *rebuild_table(Session *session, const json_t *args, GError **erro
         session_plan(session, "Take a failsafe snapshot of %s, and restore the clone over it.", rebuild.table);
         return json_object();
     }
-    rebuild.job =
-        location_adopt(root, &(FileAttributes){0}, 0700, error)
-            ? job_begin(session, &(JobStart){"rebuild_table", args, rebuild.cluster, root, rebuild.table}, error)
-            : NULL;
+    rebuild.job = job_begin(session, &(JobStart){"rebuild_table", args, rebuild.cluster, root, rebuild.table}, error);
     return rebuild.job ? job_end(rebuild.job, rebuild_in_job(&rebuild, root, error), error) : NULL;
 }
 

@@ -7,19 +7,10 @@
 /* The lease must lie where a copy to this cluster would look. A stock command makes do without the files. */
 static Location *find_home(Restore *restore, GError **error)
 {
-    Session *session = restore->session;
-    Location *root = location_of_cluster(session, restore->cluster, error);
-    if (root && (session->plan || location_adopt(root, &(FileAttributes){0}, 0700, error))) {
-        restore->root = root;
-        return root;
-    }
-    if (!restore->is_stock || error_is(*error, ERROR_INTERRUPTED))
-        return NULL;
-    session_notice(session, "Leaving this to the master alone, with the journal in the state directory. %s",
-                   (*error)->message);
-    g_clear_error(error);
-    Location *state = job_state_home(session, restore->cluster, error);
-    return state && (session->plan || location_adopt(state, &(FileAttributes){0}, 0700, error)) ? state : NULL;
+    const char *consequence = "Leaving this to the master alone, with the journal in the state directory.";
+    Location *home = job_choose_home(restore->session, restore->cluster, restore->is_stock ? consequence : NULL, error);
+    restore->root = home && !home->is_state ? home : NULL;
+    return home;
 }
 
 static json_t *preview(Restore *restore, GError **error)

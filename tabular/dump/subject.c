@@ -35,21 +35,6 @@ const char *subject_name(const json_t *subject)
     return json_text(subject, json_text(subject, "name") ? "name" : "table");
 }
 
-/* The root is where a guard can work, and where other operators see the job. */
-static Location *find_home(Session *session, GError **error)
-{
-    Cluster *cluster = session_cluster(session);
-    Location *home = location_of_cluster(session, cluster, error);
-    if (home && location_adopt(home, &(FileAttributes){0}, 0700, error))
-        return home;
-    if (error_is(*error, ERROR_INTERRUPTED))
-        return NULL;
-    session_notice(session, "Keeping the journal in the state directory, with no guard. %s", (*error)->message);
-    g_clear_error(error);
-    home = job_state_home(session, cluster, error);
-    return home && location_adopt(home, &(FileAttributes){0}, 0700, error) ? home : NULL;
-}
-
 /* Each dump's job is on a clone of its own, so that none keeps another waiting, and so none takes over from another. */
 static void clear_dead_dumps(Session *session, Location *home)
 {
@@ -83,7 +68,8 @@ bool subject_read(Session *session, const json_t *subject, const json_t *args, S
     const char *snapshot = json_text(subject, "name");
     if (!snapshot)
         return read(context, json_text(subject, "table"), error);
-    Location *home = find_home(session, error);
+    Location *home = job_choose_home(session, session_cluster(session),
+                                     "Keeping the journal in the state directory, with no guard.", error);
     if (!home)
         return false;
     clear_dead_dumps(session, home);
