@@ -112,7 +112,7 @@ test-unit:
 	G_SLICE=always-malloc $(CHECKED)/unit-tests
 
 # TESTS takes pytest's arguments, as in TESTS='-k copy', and MARKS chooses by the markers in tests/pyproject.toml.
-MARKS ?= $(if $(TESTS),,not slow and not matrix)
+MARKS ?= $(if $(TESTS),,not slow and not matrix and not rest)
 # The tests mostly wait, so two labs share them if memory allows.
 LABS ?= $(if $(LAB_REUSE)$(TESTS),1,$(shell awk '/MemAvailable/ {print 1 + ($$2 > 14000000)}' /proc/meminfo))
 test-integration:

@@ -16,6 +16,8 @@ from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
 from harness.relay import Relay
 
+pytestmark = pytest.mark.slow
+
 ONE_LARGE_FILE = {"rows": 3000, "size": 4000, "regions": 1}
 
 

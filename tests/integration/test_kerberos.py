@@ -235,6 +235,7 @@ def test_a_slow_read_outlives_its_block_tokens(direct, tmp_path, name):
 
 
 @pytest.mark.traits(source="secure keyed", target="secure")
+@pytest.mark.spare
 def test_one_copy_spans_two_realms(direct, name):
     make_table(direct.source, name, rows=100, size=40_000, regions=2)
     digest = SOURCE.digest(name)

@@ -23,6 +23,7 @@ def written_there(table):
     return [sizes[path] for path in store_files(TARGET, table) if "=" not in path]
 
 
+@pytest.mark.slow
 def test_every_kind_of_copy_is_local_with_no_compaction(route, name):
     make_table(route.source, name, spec=UNCOMPACTED, rows=2000, size=4000, regions=8)
     for night, (split, online) in enumerate([(None, False), (None, False), ("10000000", False), ("30000000", True)]):

@@ -34,6 +34,7 @@ def refresh(route, name, old, new, *args):
     return result
 
 
+@pytest.mark.slow
 def test_night_after_night_as_both_sides_split_and_merge(route, name):
     make_table(route.source, name, spec="'f', 'g'", size=10)
     route.source(*route.copy(name))

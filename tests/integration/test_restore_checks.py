@@ -1,5 +1,7 @@
 """What a restore refuses, asks about, keeps and carries."""
 
+import re
+
 import pytest
 from support import hfiles, make_snapshot, make_table, store_files
 
@@ -44,8 +46,9 @@ def edit_export(hbsh, name, directory, path, old, new):
     (directory / ".hbase-snapshot" / name / ".hbsh-checksums").unlink()
     file = path(directory)
     assert old in file.read_bytes() and len(old) == len(new)
-    file.write_bytes(file.read_bytes().replace(old, new))
-    hbsh("export_snapshot", name, "--from", f"file://{directory}", "--to", "target")
+    # The block of an HFile's own facts is marked as having no checksum.
+    file.write_bytes(re.sub(rb"(?s)(FILEINF2.{16}).", b"\\1\0", file.read_bytes().replace(old, new)))
+    hbsh("export_snapshot", name, "--from", f"file://{directory}", "--to", TARGET.root)
 
 
 @pytest.mark.parametrize("where", ["schema", "file"])
@@ -59,6 +62,9 @@ def test_prefix_tree_is_refused(direct, name, tmp_path, where):
         entry = b"\n\x13DATA_BLOCK_ENCODING\x12"
         change = lambda root: hfiles(root)[0], entry + b"\x0cROW_INDEX_V1", entry + b"\x8b\x00PREFIX_TREE"  # noqa: E731
     edit_export(direct.source, name, tmp_path / "export", *change)
+    if where == "schema":
+        export = ("export_snapshot", name, "--from", f"file://{tmp_path}/export", "--to", "target")
+        assert "cannot read the PREFIX_TREE encoding" in direct.source.error(*export)
     assert "cannot read the PREFIX_TREE encoding" in direct.target.error("restore_table", name)
     assert TARGET.state(name) == "absent"
 

@@ -236,15 +236,17 @@ def test_zookeeper_finds_the_master_and_meta_past_a_member_that_is_down(direct, 
     assert direct.source.json("-C", tmp_path, "get", "hbase:namespace", "default")["cells"]
 
 
+@pytest.mark.slow
 def test_make_install_lays_out_the_program_and_its_manual(tmp_path):
     subprocess.run(["make", "-s", "-C", lab.TOP, "install", f"DESTDIR={tmp_path}", "PREFIX=/opt/h"], check=True)
     installed = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file())
     assert installed == [
         "opt/h/bin/hbsh",
+        "opt/h/lib/systemd/system/hbsh-serve@.service",
         "opt/h/share/bash-completion/completions/hbsh",
         "opt/h/share/man/man1/hbsh.1",
         "opt/h/share/man/man5/hbsh.conf.5",
         "opt/h/share/zsh/site-functions/_hbsh",
     ]
-    assert "copy_table TABLE" in (tmp_path / installed[2]).read_text()
+    assert "copy_table TABLE" in (tmp_path / installed[3]).read_text()
     assert subprocess.check_output([tmp_path / installed[0], "--version"]).startswith(b"hbsh ")

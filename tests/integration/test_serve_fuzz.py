@@ -54,6 +54,7 @@ def test_no_read_of_a_real_table_crashes_it(direct, name):
 
 
 @pytest.mark.traits(target="spoilt")
+@pytest.mark.spare
 def test_no_change_of_a_real_cluster_crashes_it(direct):
     """No other test has this trait, so the cluster is made anew afterwards."""
     make_table(direct.target, "victim", rows=20, cluster=lab.TARGET)

@@ -19,6 +19,7 @@ def where(request, route):
     return request.param, getattr(route, request.param.name)
 
 
+@pytest.mark.slow
 def test_snapshots_succeed_while_regions_move_and_split(where, name):
     cluster, hbsh = where
     make_table(hbsh, name, rows=2000, cluster=cluster)

@@ -290,6 +290,7 @@ def test_what_uses_libssh2_builds_with_release_1_11(tmp_path):
 
 @pytest.mark.traits(target="gated")
 @pytest.mark.parametrize("cluster", ["target-ssh", "target-ssh-rest"])
+@pytest.mark.spare
 def test_a_cluster_that_only_the_gateway_reaches_takes_a_copy_and_gives_it_back(direct, name, cluster):
     for offset in (1, 10, 20, 80):
         with pytest.raises(ConnectionRefusedError):

@@ -16,7 +16,7 @@ from tripwire import Tripwire
 
 from harness.lab import DIRECTORY, TARGET, wait_until
 
-pytestmark = pytest.mark.core
+pytestmark = [pytest.mark.core, pytest.mark.slow]
 
 SEED = int(os.environ.get("TORTURE_SEED", "1"))
 

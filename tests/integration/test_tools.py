@@ -368,7 +368,8 @@ def test_a_protected_cluster_asks_before_it_stops_a_server(direct, tmp_path):
         guarded = direct.target.configured(f"[cluster guarded]\n{settings}", "guarded")
         for command in (["stop_master"], ["stop_regionserver", "rs7.example:16020"]):
             assert "pass --yes" in guarded.error(*command, status=2)
-            assert len(guarded.json("--dry-run", *command)["plan"]) == 1
+            served = direct.target.configured("[cluster target-rest]\nprotected = true", "target-rest")
+            assert len(served.json("--dry-run", *command)["plan"]) == 1
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import random
 import time
 from contextlib import suppress
 
+import pytest
 from support import lasting_digest, make_table
 
 from harness.lab import SOURCE, TARGET, JudgeError
@@ -27,6 +28,7 @@ def disturb(chance, hbsh, table):
         chance.choice(actions)()
 
 
+@pytest.mark.slow
 def test_every_cell_arrives_in_every_round(direct, name):
     chance = random.Random(SEED)
     make_table(direct.source, name, rows=1000, size=1000, spec="{NAME => 'f', VERSIONS => 2}, 'g'")
