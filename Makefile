@@ -103,8 +103,11 @@ test-all:
 	@$(MAKE) --no-print-directory test MARKS=
 	@$(MAKE) --no-print-directory test-releases
 
+# HBase 2.4 has no store file trackers, and the lab lacks these codecs for these releases.
+TEST_CORE := $(MAKE) --no-print-directory test-integration MARKS='core and not rest'
 test-releases:
-	for release in hbase2_4 hbase2_5; do LAB_TRAITS=$$release $(MAKE) --no-print-directory test-integration MARKS='core and not rest' || exit; done
+	LAB_TRAITS=hbase2_5 $(TEST_CORE) TESTS='-k "not LZ4"'
+	LAB_TRAITS=hbase2_4 $(TEST_CORE) TESTS='-k "not LZ4 and not SNAPPY and not tracker"'
 
 test-unit:
 	@$(REQUIRE) build unit

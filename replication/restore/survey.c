@@ -71,12 +71,23 @@ static bool survey_table(Restore *restore, GError **error)
     return restore->regions != NULL;
 }
 
+/* An older server would pass over the lists, and they would go stale. */
+static bool check_tracker(const Restore *restore, GError **error)
+{
+    json_each (family, json_object_get(restore->schema, "families")) {
+        if (filelist_is_used(restore->schema, family) && cluster_is_before(restore->cluster, "2.5", error))
+            return fail(error, ERROR_UNSUPPORTED, "The store file tracker of %s needs HBase 2.5 or later.",
+                        restore->table);
+    }
+    return true;
+}
+
 bool restore_survey_schema(Restore *restore, const json_t *schema, GError **error)
 {
     if (!survey_table(restore, error))
         return false;
     restore->schema = schemas_choose(schema, restore->old_schema, restore->options);
-    return check_schema(restore, restore->schema, error) && find_peers(restore, error);
+    return check_tracker(restore, error) && check_schema(restore, restore->schema, error) && find_peers(restore, error);
 }
 
 /* The master alone would leave the tracker's lists as they were, and the table would serve its old rows. */

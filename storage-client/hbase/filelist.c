@@ -45,7 +45,7 @@ static Pb__StoreFileList *parse_list(Bytes bytes)
                : NULL;
 }
 
-/* Of the whole lists, which are called f1.N and f2.N, the later of those with the highest N counts. */
+/* Of the whole lists, f1 and f2 or from HBase 2.6 on f1.N and f2.N, the later of those with the highest N counts. */
 Pb__StoreFileList *filelist_read(FileStore *root, const char *store, GError **error)
 {
     g_autofree char *directory = g_build_filename(store, ".filelist", NULL);
@@ -79,6 +79,7 @@ bool filelist_write(FileStore *root, const char *store, GError **error)
         return false;
     guint64 now = (guint64)g_get_real_time() / 1000;
     g_autoptr(GByteArray) list = format_list(files, now);
-    g_autofree char *path = g_strdup_printf("%s/.filelist/f1.%" G_GUINT64_FORMAT, store, now);
+    /* HBase 2.5 reads no other name, and would open the store empty. Later releases read this one too. */
+    g_autofree char *path = g_build_filename(store, ".filelist", "f1", NULL);
     return file_save(root, path, bytes_of_array(list), error);
 }

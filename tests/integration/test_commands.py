@@ -10,6 +10,8 @@ from harness.lab import SOURCE, wait_until
 
 pytestmark = pytest.mark.core
 
+RELEASES = {"": "2.6.4-hadoop3", "hbase2_5": "2.5.13-hadoop3", "hbase2_4": "2.4.17"}
+
 
 def planned_splits(hbsh, *args):
     return hbsh.json("--dry-run", "create", "planned", "f", *args)["plan"][0]["input"]["splits"]
@@ -146,7 +148,7 @@ def test_status_and_version_describe_the_cluster(route):
     )
     assert "2 live servers\n    127.0.0.11:" in route.source("status", "simple").out
     assert '        "hbase:meta,,1"\n            numberOfStores=3,' in route.source("status", "detailed").out
-    assert route.source.json("version")["hbase"] == "2.6.4-hadoop3"
+    assert route.source.json("version")["hbase"] == RELEASES[SOURCE.traits()]
 
 
 def test_a_dry_run_changes_nothing(route, name):
