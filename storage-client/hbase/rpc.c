@@ -66,7 +66,10 @@ struct Rpc {
 
 void rpc_set_exception(GError **error, const char *class_name, const char *text)
 {
-    error_set_exception(error, exceptions, class_name, text);
+    /* HBase 2.4 wraps this in exceptions that say nothing. */
+    const char *bad_pattern = text ? strstr(text, "java.util.regex.PatternSyntaxException: ") : NULL;
+    error_set_exception(error, exceptions, bad_pattern ? "PatternSyntaxException" : class_name,
+                        bad_pattern ? bad_pattern : text);
     if (strstr((*error)->message, "unable to read call parameter") &&
         strstr((*error)->message, "; java.lang.UnsupportedOperationException: "))
         (*error)->code = ERROR_UNSUPPORTED;
