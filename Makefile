@@ -7,7 +7,7 @@ VERSION := 0.1.0
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
-PYTHON ?= /usr/bin/python3
+PYTHON := $(abspath build/venv/bin/python)
 JOBS := $(shell nproc)
 SAY := $(if $(findstring s,$(firstword -$(MAKEFLAGS))),:,echo)
 
@@ -15,7 +15,7 @@ LIBRARIES := glib-2.0 jansson libprotobuf-c libxml-2.0 libcurl libmicrohttpd lib
 	krb5 krb5-gssapi libcrypto
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes -Wconversion -Wvla -Wundef \
 	-Wno-missing-field-initializers
-FLAGS = -std=gnu11 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \
+FLAGS = -std=gnu23 -pthread -D_GNU_SOURCE -DHBSH_VERSION='"$(VERSION)"' -I. -Istorage-client -isystem $(BUILD)/gen \
 	$(LIBRARY_FLAGS) $(CPPFLAGS)
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(LIBRARIES)))
 # Most of a start is the loader's search for symbols, in the order of the libraries. These have the most, and are loaded
@@ -76,7 +76,7 @@ $(BUILD)/gen/%.pb-c.c $(BUILD)/gen/%.pb-c.h: storage-client/%.proto
 
 $(BUILD)/compile-ruby: $(RUBY_COMPILER)
 	@mkdir -p $(BUILD)/gen
-	@$(CC) $(CPPFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ $< -lmruby -lm
+	@$(CC) -std=gnu23 $(CPPFLAGS) $(WARNINGS) $(LDFLAGS) -o $@ $< -lmruby -lm
 
 $(BUILD)/gen/ruby_library.c: $(sort $(wildcard shell/ruby/library/*.rb))
 $(BUILD)/gen/ruby_optional.c: $(sort $(wildcard shell/ruby/library/optional/*.rb))
@@ -119,7 +119,7 @@ MARKS ?= $(if $(TESTS),,not slow and not matrix and not rest)
 # The tests mostly wait, so two labs share them if memory allows.
 LABS ?= $(if $(LAB_REUSE)$(TESTS),1,$(shell awk '/MemAvailable/ {print 1 + ($$2 > 14000000)}' /proc/meminfo))
 test-integration:
-	@$(REQUIRE) build lab test fuzz
+	@$(REQUIRE) build lab test
 	@$(MAKE_CHECKED) $(CHECKED)/hbsh
 	HBSH=$(CHECKED)/hbsh $(PYTHON) -B -m pytest -c tests/pyproject.toml tests/integration -m '$(MARKS)' \
 		$(if $(filter-out 1,$(LABS)),-n $(LABS) --dist loadgroup) $(TESTS)
@@ -137,7 +137,7 @@ bench:
 
 lint:
 	@$(REQUIRE) build unit lint
-	@clang-format --dry-run -Werror $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
+	@clang-format-22 --dry-run -Werror $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
 	tests/tools/check-layers
 	shellcheck -x $(SCRIPTS)
 	cd tests && ../build/venv/bin/ruff format --check . && ../build/venv/bin/ruff check . && ../build/venv/bin/mypy
@@ -149,11 +149,11 @@ tidy: $(patsubst %.c,$(BUILD)/tidy/%.ok,$(SOURCES) $(RUBY_COMPILER) $(UNIT_SOURC
 
 $(BUILD)/tidy/%.ok: %.c $(HEADERS) .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
+	@clang-tidy-22 --quiet $< -- $(FLAGS) >$@ 2>&1 || { cat $@; exit 1; }
 
 format:
 	@$(REQUIRE) lint
-	@clang-format -i $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
+	@clang-format-22 -i $(SOURCES) $(RUBY_COMPILER) $(filter %.h,$(HEADERS)) $(UNIT_SOURCES) tests/lab/*.java tests/lab/old/*.java
 	cd tests && ../build/venv/bin/ruff format .
 
 clean:

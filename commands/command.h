@@ -17,7 +17,7 @@ typedef struct {
     const char *text; /* "true" and "false" become booleans */
 } Preset;
 
-#define PRESETS(...) ((const Preset[]){__VA_ARGS__, {0}})
+#define PRESETS(...) ((const Preset[]){__VA_ARGS__, {}})
 
 typedef struct {
     const char *name;
@@ -58,11 +58,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const Command *const *tables; /* ends in NULL, and each table in {0} */
+    const Command *const *tables; /* ends in NULL, and each table in {} */
     bool is_stock;                /* a script's own method does not replace these */
 } CommandGroup;
 
-extern const CommandGroup command_groups[]; /* ends in {0} */
+extern const CommandGroup command_groups[]; /* ends in {} */
 
 /* The commands of a group, or of all for NULL, in order of name. The caller frees the array. */
 GPtrArray *command_list(const CommandGroup *group);

@@ -11,7 +11,7 @@ void dialogue_say(const Session *session, const char *format, ...)
     session->console->emit(session->console, item, &unread);
 }
 
-void dialogue_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *item)
+void dialogue_render(GString *out, const json_t *, const json_t *item)
 {
     g_string_append_printf(out, "%s\n", json_string_value(item));
 }

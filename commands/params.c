@@ -216,7 +216,7 @@ static bool check_complete(const Param *params, const Param *const *groups, cons
 json_t *params_bind(const Param *params, const Param *const *groups, const json_t *typed, GError **error)
 {
     json_auto_t *args = json_object();
-    const Param *param = params ? params : &(const Param){0};
+    const Param *param = params ? params : &(const Param){};
     json_each (item, typed) {
         if (param->name && param->type == PARAM_SPECS) {
             if (!json_object_get(args, param->name))

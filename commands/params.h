@@ -44,7 +44,7 @@ typedef struct {
 } Param;
 
 /* Both kinds of list end in a zero. Options come in groups, so that commands can share them. */
-#define PARAMS(...) ((const Param[]){__VA_ARGS__, {0}})
+#define PARAMS(...) ((const Param[]){__VA_ARGS__, {}})
 #define OPTIONS(...) ((const Param *const[]){__VA_ARGS__, NULL})
 
 /* Finds a name in any letter case, with hyphens for underscores. The list may be NULL. */

@@ -1,6 +1,7 @@
 #include "commands/units.h"
 
 #include <errno.h>
+#include <stdckdint.h>
 #include <string.h>
 #include <time.h>
 
@@ -9,9 +10,9 @@ typedef struct {
     gint64 size;
 } Unit;
 
-static const Unit durations[] = {{"DAYS", 86400}, {"HOURS", 3600}, {"MINUTES", 60}, {"SECONDS", 1}, {0}};
+static const Unit durations[] = {{"DAYS", 86400}, {"HOURS", 3600}, {"MINUTES", 60}, {"SECONDS", 1}, {}};
 static const Unit sizes[] = {{"TB", 1L << 40}, {"TIB", 1L << 40}, {"GB", 1 << 30},  {"GIB", 1 << 30}, {"MB", 1 << 20},
-                             {"MIB", 1 << 20}, {"KB", 1 << 10},   {"KIB", 1 << 10}, {"BYTES", 1},     {0}};
+                             {"MIB", 1 << 20}, {"KB", 1 << 10},   {"KIB", 1 << 10}, {"BYTES", 1},     {}};
 
 /* Adds up numbers with units, until the text ends or has a bracket. */
 static bool parse_sum(const char **text, const Unit *units, gint64 *sum)
@@ -29,7 +30,7 @@ static bool parse_sum(const char **text, const Unit *units, gint64 *sum)
             unit++;
         bool bare = length == 0;
         if (errno || !unit->name || (bare && (terms > 0 || g_ascii_isdigit(*at))) ||
-            __builtin_mul_overflow(term, bare ? 1 : unit->size, &term) || __builtin_add_overflow(*sum, term, sum))
+            ckd_mul(&term, term, bare ? 1 : unit->size) || ckd_add(sum, *sum, term))
             return false;
         at += length + strspn(at + length, " ");
     }
@@ -41,10 +42,11 @@ static bool parse(const char *text, const Unit *units, gint64 *value)
 {
     if (!parse_sum(&text, units, value))
         return false;
-    if (!*text)
-        return true;
+    if (*text != '(')
+        return !*text;
+    text++;
     gint64 again;
-    return *text++ == '(' && parse_sum(&text, units, &again) && again == *value && strcmp(text, ")") == 0;
+    return parse_sum(&text, units, &again) && again == *value && strcmp(text, ")") == 0;
 }
 
 bool units_parse_duration(const char *text, gint64 *seconds)
@@ -83,7 +85,7 @@ void units_append_duration(GString *out, gint64 seconds)
 
 static struct tm local_time(gint64 milliseconds)
 {
-    struct tm parts = {0};
+    struct tm parts = {};
     localtime_r(&(time_t){milliseconds / 1000}, &parts);
     return parts;
 }

@@ -29,7 +29,7 @@ bool window_parse(Window *window, const char *text, const char *zone, GError **e
 #define CLOCK "(\\d?\\d):([0-5]\\d)(?::([0-5]\\d))?"
     g_autoptr(GRegex) form = g_regex_new("^\\s*" CLOCK "\\s*[-\\x{2013}]\\s*" CLOCK "(?:\\s+(\\S+))?\\s*$", 0, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    *window = (Window){0};
+    *window = (Window){};
     if (text && g_regex_match(form, text, 0, &match))
         *window = (Window){NULL, seconds_at(match, 1), seconds_at(match, 4)};
     if (text && (window->from == window->to || window->from >= DAY_SECONDS || window->to > DAY_SECONDS))

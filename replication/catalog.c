@@ -177,8 +177,8 @@ static bool empty_trash(const Session *session, const Location *location, PlanTo
 /* The lease covers the whole location, since an export of any table may be counting on a file that it found there. */
 static Lease *take_location(Location *location, const char *id, GError **error)
 {
-    return location_adopt(location, &(FileAttributes){0}, 0700, error) ? lease_take(location->files, NULL, id, error)
-                                                                       : NULL;
+    return location_adopt(location, &(FileAttributes){}, 0700, error) ? lease_take(location->files, NULL, id, error)
+                                                                      : NULL;
 }
 
 static bool delete_and_free(const Session *session, Location *location, const char *directory, PlanTotal *freed,
@@ -201,7 +201,7 @@ void catalog_free_cancelled(const Session *session, Location *location)
     g_autoptr(GError) problem = NULL;
     g_autofree char *id = journal_new_id();
     g_autoptr(Lease) lease = take_location(location, id, &problem);
-    if (!lease || !empty_trash(session, location, &(PlanTotal){0}, &problem))
+    if (!lease || !empty_trash(session, location, &(PlanTotal){}, &problem))
         session_notice(session, "The files that it had sent stay until the next delete_snapshot there: %s",
                        problem->message);
 }
@@ -223,7 +223,7 @@ json_t *catalog_delete(const Session *session, Location *location, const char *s
         return NULL;
     if (!exists)
         return fail_null(error, ERROR_NOT_FOUND, "Unknown snapshot %s! It is not in %s.", snapshot, location->name);
-    PlanTotal freed = {0};
+    PlanTotal freed = {};
     if (session->plan)
         session_plan(session, "Delete snapshot %s in %s%s.", snapshot, location->name,
                      location->is_live ? "" : ", and the files that no other snapshot there needs");

@@ -14,7 +14,7 @@ bool encoding_allow_dropped(Cluster *cluster, const char *table, GError **error)
                 table);
 }
 
-static gboolean has_dropped_encoding(G_GNUC_UNUSED void *key, void *info, G_GNUC_UNUSED void *unused)
+static gboolean has_dropped_encoding(void *, void *info, void *)
 {
     return text_equal(((const HFileInfo *)info)->encoding, DROPPED_ENCODING);
 }

@@ -43,7 +43,7 @@ static void *beat(void *data)
     return NULL;
 }
 
-static void leave_session(G_GNUC_UNUSED void *unused)
+static void leave_session(void *)
 {
     setsid();
 }
@@ -126,7 +126,7 @@ json_t *guard_run(Session *session, const json_t *args, GError **error)
         return fail_null(error, ERROR_USAGE, "hbsh starts guard_job by itself. To finish a job, use resume_job.");
     Location *home = journal_check_id(id, error) ? location_find(session, NULL, error) : NULL;
     json_auto_t *record =
-        home && location_adopt(home, &(FileAttributes){0}, 0700, error) ? journal_read(home->files, id, error) : NULL;
+        home && location_adopt(home, &(FileAttributes){}, 0700, error) ? journal_read(home->files, id, error) : NULL;
     if (!record)
         return NULL;
     say(LINE, READY);

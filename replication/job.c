@@ -83,7 +83,7 @@ Location *job_state_home(Session *session, Cluster *cluster, GError **error)
 
 static Location *adopted(const Session *session, Location *home, GError **error)
 {
-    return home && (session->plan || location_adopt(home, &(FileAttributes){0}, 0700, error)) ? home : NULL;
+    return home && (session->plan || location_adopt(home, &(FileAttributes){}, 0700, error)) ? home : NULL;
 }
 
 Location *job_choose_home(Session *session, Cluster *cluster, const char *consequence, GError **error)

@@ -152,7 +152,7 @@ json_t *jobs_cancel(Session *session, const char *id, const char *at, GError **e
         session_plan(session, "Stop job %s, put back what it changed, and remove its own files and snapshots.", id);
         return json_object();
     }
-    if (!record || !location_adopt(home, &(FileAttributes){0}, 0700, error) ||
+    if (!record || !location_adopt(home, &(FileAttributes){}, 0700, error) ||
         !stop_if_running(session, home, id, error))
         return NULL;
     /* A job that was running has ended itself, and may have finished before it heard. */

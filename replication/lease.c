@@ -144,7 +144,7 @@ static Lease *take(FileStore *files, const char *table, const char *job, const c
     Retry for_guard = retry_within(GUARD_SECONDS);
     bool is_guard = false;
     for (int attempt = 1;
-         !file_save(files, lease->path, (Bytes){0}, error) || !clear_rivals(lease, subject, &is_guard, error);
+         !file_save(files, lease->path, (Bytes){}, error) || !clear_rivals(lease, subject, &is_guard, error);
          attempt += !is_guard || retry_expired(&for_guard)) {
         if ((attempt >= ATTEMPTS && (!is_guard || retry_expired(&for_guard))) || !error_forgive(error, ERROR_BUSY))
             return NULL;
@@ -195,7 +195,7 @@ bool lease_was_asked_to_stop(const Lease *lease)
 bool lease_ask_to_stop(FileStore *files, const char *job, GError **error)
 {
     g_autofree char *path = stop_path(job);
-    return file_save(files, path, (Bytes){0}, error);
+    return file_save(files, path, (Bytes){}, error);
 }
 
 json_t *lease_list_holders(FileStore *files, GError **error)

@@ -116,7 +116,7 @@ static bool probe_ownership(const Location *location, FileAttributes *wanted, bo
     FileStore *files = location->files;
     g_autofree char *path = g_strdup_printf(OWN_DIRECTORY "-probe-%08x", g_random_int());
     FileInfo made;
-    if (!file_save(files, path, (Bytes){0}, error) || !file_stat(files, path, &made, error))
+    if (!file_save(files, path, (Bytes){}, error) || !file_stat(files, path, &made, error))
         return false;
     wanted->owner = text_equal(wanted->owner, made.owner) ? NULL : wanted->owner;
     wanted->group = text_equal(wanted->group, made.group) ? NULL : wanted->group;

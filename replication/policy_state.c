@@ -45,8 +45,8 @@ bool policy_is_paused(const Location *home, bool *paused, GError **error)
 
 bool policy_set_paused(Location *home, bool paused, GError **error)
 {
-    return location_adopt(home, &(FileAttributes){0}, 0700, error) &&
-           (paused ? file_save(home->files, PAUSE_FILE, (Bytes){0}, error)
+    return location_adopt(home, &(FileAttributes){}, 0700, error) &&
+           (paused ? file_save(home->files, PAUSE_FILE, (Bytes){}, error)
                    : file_remove(home->files, PAUSE_FILE, error));
 }
 

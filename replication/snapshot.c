@@ -316,7 +316,7 @@ json_t *snapshot_run(Session *session, const json_t *args, GError **error)
         return snapshot_take(session, NULL, cluster, table, name, args, error);
 
     Location *home = job_state_home(session, cluster, error);
-    Job *job = home && location_adopt(home, &(FileAttributes){0}, 0700, error)
+    Job *job = home && location_adopt(home, &(FileAttributes){}, 0700, error)
                    ? job_begin(session, &(JobStart){"snapshot", args, cluster, home, table}, error)
                    : NULL;
     if (!job)

@@ -35,7 +35,7 @@ const Param argv_options[] = {
     {"version", PARAM_BOOL, "Show the version"},
     {"man_commands", PARAM_BOOL},
     {"complete", PARAM_STRING},
-    {0},
+    {},
 };
 
 /* The stock launcher's flags that have nothing to act on. */

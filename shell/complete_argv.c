@@ -106,7 +106,7 @@ char *complete_command_line(const char *line)
         g_shell_parse_argv(whole, &count, &words, NULL);
     }
     GString *out = g_string_new(NULL);
-    Place place = {0};
+    Place place = {};
     for (int i = 1; i < count - 1; i++)
         read_word(&place, words[i]);
     if (count > 1 && g_str_has_suffix(words[count - 1], "x")) {

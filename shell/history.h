@@ -1,8 +1,6 @@
 /* The prompt's history, kept in $XDG_STATE_HOME/hbsh/history. */
 #pragma once
 
-#include <stdbool.h>
-
 void history_load(void);
 /* Saves a statement at once, so that a crash or a second prompt loses nothing. */
 void history_remember(const char *statement);

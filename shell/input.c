@@ -36,7 +36,7 @@ Bytes input_peek(Input *input, bool wait)
             return (Bytes){end ? (size_t)(end - start) + 1 : left, (uint8_t *)start};
         while (poll(&(struct pollfd){input->fd, POLLIN}, 1, wait ? INTERRUPT_POLL_MS : 0) <= 0) {
             if (!wait || interrupt_is_raised())
-                return (Bytes){0};
+                return (Bytes){};
         }
         searched = left;
     }

@@ -52,14 +52,14 @@ static bool run(Shell *shell, const Invocation *invocation, GError **error)
     return !*error;
 }
 
-int main(G_GNUC_UNUSED int argc, char **argv)
+int main(int, char **argv)
 {
     /* Only for readline's sake: numbers and messages are the same in every locale. */
     setlocale(LC_CTYPE, "");
     g_auto(Shell) shell;
     shell_init(&shell);
     g_autoptr(GError) error = NULL;
-    g_auto(Invocation) invocation = {0};
+    g_auto(Invocation) invocation = {};
     bool parsed = argv_parse(argv, &invocation, &error);
     shell.json = invocation.json;
     shell.strict = invocation.strict;

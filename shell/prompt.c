@@ -23,12 +23,12 @@ typedef struct {
 /* readline's callbacks take no context. */
 static Prompt *current;
 
-static char *next_completion(G_GNUC_UNUSED const char *word, G_GNUC_UNUSED int state)
+static char *next_completion(const char *, int)
 {
     return current->words->len ? g_ptr_array_steal_index_fast(current->words, 0) : NULL;
 }
 
-static char **complete(const char *word, int start, G_GNUC_UNUSED int end)
+static char **complete(const char *word, int start, int)
 {
     g_autofree char *before = g_strdup_printf("%s%.*s", current->statement->str, start, rl_line_buffer);
     g_autoptr(GPtrArray) words = current->words = complete_word(current->session, before, word);

@@ -12,7 +12,7 @@ enum { ESCAPE = 033, SEQUENCE_PATIENCE_MS = 50 };
 
 static volatile sig_atomic_t is_resized;
 
-static void on_resize(G_GNUC_UNUSED int number)
+static void on_resize(int)
 {
     is_resized = true;
 }
@@ -44,7 +44,7 @@ static void leave(const Screen *screen)
 
 Screen screen_open(void)
 {
-    Screen screen = {0};
+    Screen screen = {};
     tcgetattr(STDIN_FILENO, &screen.cooked);
     sigaction(SIGWINCH, &(struct sigaction){.sa_handler = on_resize, .sa_flags = SA_RESTART}, &screen.on_resize);
     enter(&screen);

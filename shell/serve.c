@@ -108,7 +108,7 @@ static void render(GString *out, const json_t *args, const json_t *result)
     g_string_append_printf(out, "%s\n", document ? document : "Stopped.");
 }
 
-static int exit_status(G_GNUC_UNUSED const json_t *result)
+static int exit_status(const json_t *)
 {
     return 0;
 }

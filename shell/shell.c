@@ -60,7 +60,7 @@ static char *on_ask(Console *console, const char *question)
     return g_string_free(answer, !is_answered);
 }
 
-static char *on_ask_in_person(G_GNUC_UNUSED Console *console, const char *question)
+static char *on_ask_in_person(Console *, const char *question)
 {
     return terminal_ask(question);
 }

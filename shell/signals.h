@@ -2,8 +2,6 @@
  * cannot be interrupted, so there they end the process; at the prompt, it takes a second Ctrl-C. */
 #pragma once
 
-#include <stdbool.h>
-
 void signals_install(bool interactive);
 /* While busy, hbsh is in code that looks at the interrupt flag. */
 void signals_set_busy(bool busy);

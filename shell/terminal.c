@@ -54,7 +54,7 @@ void terminal_write(FILE *stream, Bytes text)
 
 TerminalSize terminal_size(FILE *stream)
 {
-    struct winsize window = {0};
+    struct winsize window = {};
     ioctl(fileno(stream), TIOCGWINSZ, &window);
     return (TerminalSize){window.ws_row ? window.ws_row : 24, window.ws_col ? window.ws_col : 80};
 }
@@ -160,5 +160,5 @@ void terminal_end_progress(ProgressDisplay *display)
 {
     if (display->is_drawn)
         fputc('\n', stderr);
-    *display = (ProgressDisplay){0};
+    *display = (ProgressDisplay){};
 }

@@ -111,7 +111,7 @@ static json_t *compare_tables(Session *session, const json_t *args, GError **err
     return compare_run(session, session->console, args, error);
 }
 
-static void render_verdict(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *item)
+static void render_verdict(GString *out, const json_t *, const json_t *item)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(verdicts); i++) {
         if (text_equal(verdicts[i].name, json_text(item, "verdict")))
@@ -119,7 +119,7 @@ static void render_verdict(GString *out, G_GNUC_UNUSED const json_t *args, const
     }
 }
 
-static void render_match(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_match(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s) match, each as it was when it was read.\n",
                            json_int(result, "matching"));
@@ -140,7 +140,7 @@ static const Param compare_options[] = {
      .max = 3600},
     {"limit", PARAM_INT, "Stop after this many rows that differ.", .min = 1},
     RANGE_WORKERS_OPTION,
-    {0},
+    {},
 };
 
 const Command compare_commands[] = {
@@ -160,5 +160,5 @@ const Command compare_commands[] = {
         .items_key = "rows",
         .render = render_match,
     },
-    {0},
+    {},
 };

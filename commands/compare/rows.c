@@ -23,7 +23,7 @@ static void forget_row(Cursor *cursor)
 {
     if (cursor->key)
         g_string_free(g_steal_pointer(&cursor->key), TRUE);
-    cursor->digest = (Digest){0};
+    cursor->digest = (Digest){};
 }
 
 static void cursor_clear(Cursor *cursor)
@@ -190,8 +190,8 @@ bool compare_range(void *comparison, Cluster *const *clusters, const json_t *inp
         order = here.key ? -1 : 1;
         if (here.key && there.key)
             order = bytes_compare(bytes_of_buffer(here.key), bytes_of_buffer(there.key));
-        Digest ours = order <= 0 ? here.digest : (Digest){0};
-        Digest theirs = order >= 0 ? there.digest : (Digest){0};
+        Digest ours = order <= 0 ? here.digest : (Digest){};
+        Digest theirs = order >= 0 ? there.digest : (Digest){};
         if (digests_match(ours, theirs))
             work.same++;
         else

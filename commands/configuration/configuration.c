@@ -1,4 +1,5 @@
 #include "commands/command.h"
+#include "commands/groups.h"
 
 static const Command commands[] = {
     {
@@ -18,7 +19,7 @@ static const Command commands[] = {
         .example = "update_all_config",
         .operation = ADMIN_RELOAD_SETTINGS,
     },
-    {0},
+    {},
 };
 
 const Command *const configuration_tables[] = {commands, NULL};

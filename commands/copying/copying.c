@@ -1,6 +1,7 @@
 #include "commands/copying/copying.h"
 
 #include "base/text.h"
+#include "commands/groups.h"
 #include "commands/restoring/restoring.h"
 #include "commands/snapshots/snapshots.h"
 #include "commands/units.h"
@@ -22,7 +23,7 @@ static void append_amounts(GString *out, const json_t *result)
                            json_int(result, "files_sent"), json_int(result, "files"), sent, size);
 }
 
-static void render_export(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_export(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Exported %s to %s", json_text(result, "name"), json_text(result, "to"));
     append_amounts(out, result);
@@ -42,7 +43,7 @@ static void render_copy(GString *out, const json_t *args, const json_t *result)
         restore_render(out, args, result);
 }
 
-static void render_verify(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_verify(GString *out, const json_t *, const json_t *result)
 {
     g_autofree char *size = text_of_size((guint64)json_int(result, "bytes"));
     g_string_append_printf(out, "Snapshot %s is whole: %" G_GINT64_FORMAT " files, %s.\n",
@@ -66,7 +67,7 @@ static const Param transfer_options[] = {
      "A cap on the whole job, in MiB a second, or 0 for none. The default is the clusters' bandwidth setting.",
      .max = 1000000},
     {"deep", PARAM_BOOL, "Check the target's files by reading every byte, and send again those that are damaged."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -130,7 +131,7 @@ static const Command commands[] = {
         .run = verify_run,
         .render = render_verify,
     },
-    {0},
+    {},
 };
 
 const Command *const copying_tables[] = {commands, NULL};

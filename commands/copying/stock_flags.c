@@ -15,7 +15,7 @@ const Param stock_export_options[] = {
     {"no_target_verify", PARAM_BOOL, NO_EFFECT},
     {"custom_file_grouper", PARAM_STRING, NO_EFFECT},
     {"file_location_resolver", PARAM_STRING, NO_EFFECT},
-    {0},
+    {},
 };
 
 json_t *stock_export_translate(const json_t *args, GError **error)

@@ -38,7 +38,7 @@ const Param family_attributes[] = {
     {"storage_policy", PARAM_STRING, .choices = "HOT|WARM|COLD|ONE_SSD|ALL_SSD|LAZY_PERSIST|ALL_NVDIMM|PROVIDED|NONE"},
     {"ttl", PARAM_DURATION, "Seconds, a time such as '2 DAYS', or 'FOREVER'.", .min = 1, .max = G_MAXINT32},
     {"versions", PARAM_INT, .min = 1, .max = G_MAXINT32},
-    {0},
+    {},
 };
 
 const Param table_attributes[] = {
@@ -60,7 +60,7 @@ const Param table_attributes[] = {
     {"region_replication", PARAM_INT, .min = 1, .max = G_MAXUINT16},
     {"split_enabled", PARAM_BOOL},
     {"split_policy", PARAM_BYTES},
-    {0},
+    {},
 };
 
 #define NO_EFFECT "Has no effect. Older releases print it in describe."
@@ -68,7 +68,7 @@ const Param table_attributes[] = {
 const Param obsolete_attributes[] = {
     {"cache_data_in_l1", PARAM_BOOL, NO_EFFECT},
     {"encode_on_disk", PARAM_BOOL, NO_EFFECT},
-    {0},
+    {},
 };
 
 const Param shared_attributes[] = {
@@ -78,7 +78,7 @@ const Param shared_attributes[] = {
     {"coprocessor", PARAM_ANY,
      "'JAR|CLASS|PRIORITY|KEY=VALUE,...', a class name, or a hash of CLASSNAME, JAR_PATH, PRIORITY and PROPERTIES."},
     {"table_attributes", PARAM_ANY, "A hash of the table's attributes, as describe prints it."},
-    {0},
+    {},
 };
 
 const Param split_options[] = {
@@ -89,7 +89,7 @@ const Param split_options[] = {
     SALT_BUCKETS_OPTION,
     {"key", PARAM_ANY, "A key description, whose salt or hash prefix gives the split keys.", .list = true},
     {"method", PARAM_STRING, .choices = "table_att"},
-    {0},
+    {},
 };
 
 const Param alter_options[] = {
@@ -99,5 +99,5 @@ const Param alter_options[] = {
     {"classname", PARAM_BYTES, "The coprocessors to remove.", .list = true},
     {"reopen_regions", PARAM_BOOL, "With false, each region keeps the old schema until it is next opened."},
     {"delete", PARAM_BYTES, "A family to delete.", COMPLETE_FAMILY},
-    {0},
+    {},
 };

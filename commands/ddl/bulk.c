@@ -78,5 +78,5 @@ const Command ddl_bulk_commands[] = {
         .params = PARAMS(PATTERN_PARAM),
         .example = "enable_all 'sales:.*'",
     },
-    {0},
+    {},
 };

@@ -1,6 +1,7 @@
 #include "commands/ddl/ddl.h"
 
 #include "base/text.h"
+#include "commands/groups.h"
 #include "hbase/dependents.h"
 #include "replication/location.h"
 
@@ -9,7 +10,7 @@ static json_t *list(Session *session, const json_t *args, GError **error)
     return command_fetch(session, ADMIN_LIST_TABLES, args, "tables", error);
 }
 
-void ddl_render_tables(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void ddl_render_tables(GString *out, const json_t *, const json_t *result)
 {
     command_render_names(out, "TABLE", result);
 }
@@ -48,12 +49,12 @@ static json_t *is_disabled(Session *session, const json_t *args, GError **error)
     return has_state(session, args, "DISABLED", error);
 }
 
-static void render_boolean(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_boolean(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, json_is_true(result) ? "true\n" : "false\n");
 }
 
-static json_t *get_table(G_GNUC_UNUSED Session *session, const json_t *args, G_GNUC_UNUSED GError **error)
+static json_t *get_table(Session *, const json_t *args, GError **)
 {
     return json_copy((json_t *)args);
 }
@@ -208,7 +209,7 @@ static const Command commands[] = {
         .run = locate_region_run,
         .render = locate_region_render,
     },
-    {0},
+    {},
 };
 
 const Command *const ddl_tables[] = {commands, ddl_schema_commands, ddl_bulk_commands, NULL};

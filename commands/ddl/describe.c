@@ -88,7 +88,7 @@ static void append_attributes(GString *out, const json_t *holder, const char *co
     append_hash(out, "CONFIGURATION", configuration);
 }
 
-void describe_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void describe_render(GString *out, const json_t *, const json_t *result)
 {
     const char *table = json_text(result, "table");
     const json_t *families = json_object_get(result, "families");

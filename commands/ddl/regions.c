@@ -107,7 +107,7 @@ json_t *get_splits_run(Session *session, const json_t *args, GError **error)
     return keys;
 }
 
-void get_splits_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void get_splits_render(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Total number of splits = %zu\n%s", json_array_size(result) + 1,
                            json_array_size(result) ? "" : "\n");
@@ -130,7 +130,7 @@ json_t *locate_region_run(Session *session, const json_t *args, GError **error)
     return regions ? fail_null(error, ERROR_BUSY, "No region of %s holds the row.", json_text(args, "table")) : NULL;
 }
 
-void locate_region_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void locate_region_render(GString *out, const json_t *, const json_t *result)
 {
     g_auto(GStrv) server = g_strsplit(json_text(result, "server") ? json_text(result, "server") : "", ",", 3);
     g_string_append(out, "HOST  REGION\n ");

@@ -34,7 +34,7 @@ static json_t *create(Session *session, const json_t *args, GError **error)
     return create_table(session, json_text(args, "table"), schema, splits, error);
 }
 
-static void render_create(GString *out, const json_t *args, G_GNUC_UNUSED const json_t *result)
+static void render_create(GString *out, const json_t *args, const json_t *)
 {
     g_string_append_printf(out, "Created table %s\n", json_text(args, "table"));
 }
@@ -69,7 +69,7 @@ static json_t *alter(Session *session, const json_t *args, GError **error)
                : NULL;
 }
 
-static void render_updated(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_updated(GString *out, const json_t *, const json_t *result)
 {
     int regions = (int)json_int(result, "regions");
     if (regions)
@@ -193,5 +193,5 @@ const Command ddl_schema_commands[] = {
         .returns = RETURNS_TABLE,
         .aim_holds = ERROR_EXISTS,
     },
-    {0},
+    {},
 };

@@ -78,7 +78,7 @@ void cells_render_scanned(GString *out, const json_t *args, const json_t *row)
     }
 }
 
-void cells_render_footer(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void cells_render_footer(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n",
                            json_int_or(result, "count", json_integer_value(result)));

@@ -13,8 +13,7 @@ typedef struct {
 
 /* Which keys are milestones depends on the regions before, so all are handed on. No key is empty, so an empty line can
  * say that the filter has ended the whole scan. */
-static bool list_keys(G_GNUC_UNUSED void *context, Cluster *const *clusters, const json_t *input, Range *range,
-                      GError **error)
+static bool list_keys(void *, Cluster *const *clusters, const json_t *input, Range *range, GError **error)
 {
     g_auto(Pager) pager = {clusters[0], json_copy((json_t *)input)};
     while (!pager.done) {
@@ -52,7 +51,7 @@ static json_t *count(Session *session, const json_t *args, GError **error)
     return input && ranges_run(session, &run, error) ? json_integer(tally.rows) : NULL;
 }
 
-static void render_milestone(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *row)
+static void render_milestone(GString *out, const json_t *, const json_t *row)
 {
     g_string_append_printf(out, "Current count: %" G_GINT64_FORMAT ", row: %s\n", json_int(row, "count"),
                            json_text(row, "row"));
@@ -61,7 +60,7 @@ static void render_milestone(GString *out, G_GNUC_UNUSED const json_t *args, con
 static const Param count_options[] = {
     {"interval", PARAM_INT, "Show the count after each so many rows. The default is 1000.", .min = 1},
     RANGE_WORKERS_OPTION,
-    {0},
+    {},
 };
 
 const Command count_commands[] = {
@@ -78,5 +77,5 @@ const Command count_commands[] = {
         .render = cells_render_footer,
         .returns = RETURNS_VALUE,
     },
-    {0},
+    {},
 };

@@ -1,10 +1,10 @@
 #include "commands/dml/dml.h"
 
 #include "commands/compare/compare.h"
+#include "commands/groups.h"
 #include "hbase/filter_kinds.h"
 
-static json_t *show_filters(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const json_t *args,
-                            G_GNUC_UNUSED GError **error)
+static json_t *show_filters(Session *, const json_t *, GError **)
 {
     json_t *filters = json_array();
     for (const FilterKind *kind = filter_kinds; kind->message; kind++)
@@ -13,7 +13,7 @@ static json_t *show_filters(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const 
     return filters;
 }
 
-static void render_filters(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *filters)
+static void render_filters(GString *out, const json_t *, const json_t *filters)
 {
     json_each (filter, filters)
         g_string_append_printf(out, "%s\n", json_text(filter, "name"));
@@ -33,7 +33,7 @@ static const Command filter_commands[] = {
         .render = render_filters,
         .returns = RETURNS_NAMES,
     },
-    {0},
+    {},
 };
 
 const Command *const dml_tables[] = {

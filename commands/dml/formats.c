@@ -163,10 +163,10 @@ json_t *formats_split_column(const json_t *spec, const char **format, GError **e
     const char *text = json_string_value(spec);
     const char *colon = strrchr(text, ':');
     const char *name = colon && colon != strchr(text, ':') ? colon + 1 : "";
-    bool is_call = g_str_has_prefix(name, "c(") && strstr(name, ").");
+    bool is_call = colon && g_str_has_prefix(name, "c(") && strstr(name, ").");
     if (g_str_has_prefix(name, class_call))
         name += strlen(class_call);
-    bool known = find_format(name) != NULL;
+    bool known = colon && find_format(name);
     if (is_call && !known)
         return fail_null(error, ERROR_USAGE, "hbsh runs no Java, and so not %.200s. It has these methods of %s: %s.",
                          colon + 1, FORMAT_CLASS, FORMAT_NAMES);

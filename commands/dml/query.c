@@ -17,7 +17,7 @@ const Param query_cell_options[] = {
     {"region_replica_id", PARAM_INT, "With TIMELINE, the only replica to read."},
     {"authorizations", PARAM_BYTES, "The visibility labels to read with.", .list = true},
     ATTRIBUTES_OPTION,
-    {0},
+    {},
 };
 
 const Param query_row_options[] = {
@@ -37,7 +37,7 @@ const Param query_row_options[] = {
     {"max_result_size", PARAM_INT, "The bytes in one reply of a server, if fewer than 2 MiB.", .min = -1},
     {"cache", PARAM_INT, "Accepted and unused: hbsh sizes its batches by bytes.", .min = -1},
     {"allow_partial_results", PARAM_BOOL, "Accepted and unused: a wide row always comes in pieces."},
-    {0},
+    {},
 };
 
 const Param query_format_options[] = {
@@ -45,7 +45,7 @@ const Param query_format_options[] = {
      .choices = FORMAT_NAMES},
     {"formatter_class", PARAM_STRING, "hbsh has only this one.", .choices = FORMAT_CLASS},
     {"maxlength", PARAM_INT, "Cut the text of each cell to this length.", .min = -1},
-    {0},
+    {},
 };
 
 void query_copy(json_t *input, const char *field, const json_t *args, const char *option)

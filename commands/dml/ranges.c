@@ -60,7 +60,7 @@ static void *run_worker(void *data)
     Pool *pool = data;
     const RangeRun *run = pool->run;
     interrupt_watch(&pool->stop);
-    Cluster *clusters[G_N_ELEMENTS(run->clusters)] = {0};
+    Cluster *clusters[G_N_ELEMENTS(run->clusters)] = {};
     for (size_t i = 0; i < G_N_ELEMENTS(clusters) && run->clusters[i]; i++)
         clusters[i] = cluster_new(pool->config, (json_t *)cluster_settings(run->clusters[i]));
     g_mutex_lock(&pool->lock);

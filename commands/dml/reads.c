@@ -145,7 +145,7 @@ static const Param scan_options[] = {
     {"batch", PARAM_INT, "Count each so many cells of a row as one row, as the stock shell does.", .min = -1},
     {"all_metrics", PARAM_BOOL, "Show what the scan cost."},
     {"metrics", PARAM_STRING, "The same, but only these figures, such as 'ROWS_SCANNED'.", .list = true},
-    {0},
+    {},
 };
 
 const Command read_commands[] = {
@@ -180,5 +180,5 @@ const Command read_commands[] = {
         .items_key = "rows",
         .render = cells_render_footer,
     },
-    {0},
+    {},
 };

@@ -11,7 +11,7 @@ void spool_clear(Spool *spool)
         g_string_free(spool->newest, TRUE);
     if (spool->file)
         fclose(spool->file);
-    *spool = (Spool){0};
+    *spool = (Spool){};
 }
 
 void spool_add(Spool *spool, Bytes text)

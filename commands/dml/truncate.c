@@ -56,5 +56,5 @@ const Command truncate_commands[] = {
         .is_slow = true,
         .destroys = true,
     },
-    {0},
+    {},
 };

@@ -43,7 +43,7 @@ static json_t *append(Session *session, const json_t *args, GError **error)
     return row ? json_pack("{sO?}", "value", first_value(row)) : NULL;
 }
 
-static void render_appended(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_appended(GString *out, const json_t *, const json_t *result)
 {
     if (json_text(result, "value"))
         g_string_append_printf(out, "CURRENT VALUE = %s\n", json_text(result, "value"));
@@ -80,7 +80,7 @@ static json_t *get_counter(Session *session, const json_t *args, GError **error)
     return counter_in(row, error);
 }
 
-static void render_counter(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_counter(GString *out, const json_t *, const json_t *result)
 {
     if (json_is_integer(json_object_get(result, "value")))
         g_string_append_printf(out, "COUNTER VALUE = %" G_GINT64_FORMAT "\n", json_int(result, "value"));
@@ -158,10 +158,10 @@ static const Param write_options[] = {
      .choices = "USE_DEFAULT|SKIP_WAL|ASYNC_WAL|SYNC_WAL|FSYNC_WAL"},
     {"visibility", PARAM_STRING, "An expression of visibility labels, for a cluster that enforces them."},
     ATTRIBUTES_OPTION,
-    {0},
+    {},
 };
 
-static const Param ttl_option[] = {{"ttl", PARAM_INT, "The cell's own time to live, in milliseconds."}, {0}};
+static const Param ttl_option[] = {{"ttl", PARAM_INT, "The cell's own time to live, in milliseconds."}, {}};
 
 const Command write_commands[] = {
     {
@@ -228,5 +228,5 @@ const Command write_commands[] = {
         .run = deleteall,
         .destroys = true,
     },
-    {0},
+    {},
 };

@@ -1,5 +1,6 @@
 #include "commands/dml/ranges.h"
 #include "commands/dumping/dump.h"
+#include "commands/groups.h"
 #include "tabular/dump/hive.h"
 #include "tabular/text/format.h"
 
@@ -21,18 +22,18 @@ static json_t *hive_ddl(Session *session, const json_t *args, GError **error)
     return NULL;
 }
 
-static void render_ddl(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_ddl(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, json_text(result, "ddl"));
 }
 
-static json_t *ddl_alone(G_GNUC_UNUSED const json_t *args, const json_t *result)
+static json_t *ddl_alone(const json_t *, const json_t *result)
 {
     return json_incref(json_object_get(result, "ddl"));
 }
 
 /* Hive runs what is printed, and so the time taken must not follow it. */
-static int succeed(G_GNUC_UNUSED const json_t *result)
+static int succeed(const json_t *)
 {
     return 0;
 }
@@ -54,7 +55,7 @@ static const Param dump_options[] = {
     {"rowprefixfilter", PARAM_BYTES, "Only the rows with this prefix."},
     {"limit", PARAM_INT, "Read at most this many rows.", .min = 1},
     RANGE_WORKERS_OPTION,
-    {0},
+    {},
 };
 
 static const Param hive_options[] = {
@@ -64,7 +65,7 @@ static const Param hive_options[] = {
      .list = true},
     {"location", PARAM_STRING, "The directory in which Hive will find the dump. The default is where it is now."},
     {"format", PARAM_STRING, "The dump's, if its name and first line do not tell.", .choices = TEXT_FORMAT_NAMES},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -95,7 +96,7 @@ static const Command commands[] = {
         .value = ddl_alone,
         .exit_status = succeed,
     },
-    {0},
+    {},
 };
 
 const Command *const dump_tables[] = {commands, NULL};

@@ -9,5 +9,5 @@ const Param text_options[] = {
     {"skip", PARAM_INT, "Pass over this many lines first, such as a title.", .max = 1000},
     {"null", PARAM_STRING, "The text that stands for no value, such as '\\N'. An empty field is then an empty value."},
     {"escaped", PARAM_BOOL, "Undo dump_table's escapes. The default is true if a column is named " KEY_COLUMN "."},
-    {0},
+    {},
 };

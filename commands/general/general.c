@@ -1,5 +1,7 @@
 #include "commands/general/general.h"
 
+#include "commands/groups.h"
+
 static json_t *status(Session *session, const json_t *args, GError **error)
 {
     bool tasks = text_equal(json_text(args, "format"), "tasks");
@@ -19,7 +21,7 @@ static void render_status(GString *out, const json_t *args, const json_t *result
         status_render(out, args, result);
 }
 
-static void render_whoami(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_whoami(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%s (auth:%s)", json_text(result, "user"), json_text(result, "authentication"));
     json_each (group, json_object_get(result, "groups"))
@@ -27,8 +29,7 @@ static void render_whoami(GString *out, G_GNUC_UNUSED const json_t *args, const 
     g_string_append_c(out, '\n');
 }
 
-static json_t *table_help(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const json_t *args,
-                          G_GNUC_UNUSED GError **error)
+static json_t *table_help(Session *, const json_t *, GError **)
 {
     return json_string("create and get_table return an object for the table. Its methods are the commands that take a\n"
                        "table, without that argument:\n\n"
@@ -39,24 +40,24 @@ static json_t *table_help(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const js
                        "The object only holds the name, and the table need not exist until a method is called.\n");
 }
 
-static json_t *version(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *version(Session *session, const json_t *, GError **error)
 {
     json_t *of_hbase = command_fetch(session, ADMIN_CLUSTER, NULL, "version", error);
     return of_hbase ? json_pack("{so ss}", "hbase", of_hbase, "hbsh", HBSH_VERSION) : NULL;
 }
 
-static void render_version(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_version(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%s, hbsh %s\n", json_text(result, "hbase"), json_text(result, "hbsh"));
 }
 
-static json_t *help(G_GNUC_UNUSED Session *session, const json_t *args, GError **error)
+static json_t *help(Session *, const json_t *args, GError **error)
 {
     g_autofree char *text = help_text(json_text(args, "topic"), error);
     return text ? json_string(text) : NULL;
 }
 
-static void render_help(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_help(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, json_string_value(result));
 }
@@ -115,7 +116,7 @@ static const Command commands[] = {
         .operation = ADMIN_WHOAMI,
         .render = render_whoami,
     },
-    {0},
+    {},
 };
 
 const Command *const general_tables[] = {commands, NULL};

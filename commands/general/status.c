@@ -16,7 +16,7 @@ static const Figure server_figures[] = {
     {"readRequestsCount", "read_requests_count"},
     {"filteredReadRequestsCount", "filtered_read_requests_count"},
     {"writeRequestsCount", "write_requests_count"},
-    {0},
+    {},
 };
 
 static const Figure region_figures[] = {
@@ -29,7 +29,7 @@ static const Figure region_figures[] = {
     {"memstoreSizeMB", "mem_store_size_mb"},
     {"readRequestsCount", "read_requests_count"},
     {"writeRequestsCount", "write_requests_count"},
-    {0},
+    {},
 };
 
 static const Figure shared_figures[] = {
@@ -38,7 +38,7 @@ static const Figure shared_figures[] = {
     {"totalStaticBloomSizeKB", "total_static_bloom_size_kb"},
     {"totalCompactingKVs", "total_compacting_kvs"},
     {"currentCompactedKVs", "current_compacted_kvs"},
-    {0},
+    {},
 };
 
 static gint64 sum_of(const json_t *regions, const char *key)

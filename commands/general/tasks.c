@@ -31,7 +31,7 @@ static void append_running(GString *out, const char *before, const char *indent,
         g_string_append_printf(out, "%sno active tasks\n", indent);
 }
 
-void status_render_tasks(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void status_render_tasks(GString *out, const json_t *, const json_t *result)
 {
     append_running(out, "active master:  ", "    ", json_object_get(result, "master"));
     g_string_append_printf(out, "%zu live servers\n", json_array_size(json_object_get(result, "servers")));

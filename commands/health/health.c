@@ -1,5 +1,6 @@
 /* The check command, for a monitoring system. */
 #include "base/text.h"
+#include "commands/groups.h"
 #include "commands/health/findings.h"
 #include "commands/units.h"
 
@@ -139,7 +140,7 @@ static const Param check_options[] = {
     {"max_transition", PARAM_DURATION, "How long a region may be in transition. The default is 300."},
     {"min_locality", PARAM_FRACTION, "The lowest locality that a table may have. The default is 0.7."},
     {"max_lag", PARAM_DURATION, "How far behind a replication peer may be. The default is 600."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -153,7 +154,7 @@ static const Command commands[] = {
         .render = render_check,
         .exit_status = exit_status,
     },
-    {0},
+    {},
 };
 
 const Command *const health_tables[] = {commands, NULL};

@@ -1,5 +1,6 @@
 #include "commands/command.h"
 #include "commands/dumping/text_options.h"
+#include "commands/groups.h"
 #include "commands/keys/keys.h"
 #include "tabular/import/bulk_load.h"
 #include "tabular/import/import.h"
@@ -24,7 +25,7 @@ static void render_import(GString *out, const json_t *args, const json_t *result
                                json_int(result, "rejected"), json_text(args, "rejects"));
 }
 
-static void render_load(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_load(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Loaded %" G_GINT64_FORMAT " file(s)", json_int(result, "files_read"));
     append_files(out, result);
@@ -32,7 +33,7 @@ static void render_load(GString *out, G_GNUC_UNUSED const json_t *args, const js
 
 static const Param load_options[] = {
     {"workers", PARAM_INT, "How many files to work on at once. The default is 8.", .min = 1, .max = MAX_LOAD_WORKERS},
-    {0},
+    {},
 };
 
 static const Param import_options[] = {
@@ -49,7 +50,7 @@ static const Param import_options[] = {
     {"memory", PARAM_SIZE, "A cap on the whole process. The default is 512MB.", .min = LEAST_IMPORT_MEMORY,
      .max = (gint64)32 << 30},
     {"temp_dir", PARAM_STRING, "Where the rows are sorted. The default is $TMPDIR, or /var/tmp."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -80,7 +81,7 @@ static const Command commands[] = {
         .render = render_import,
         .destroys = true,
     },
-    {0},
+    {},
 };
 
 const Command *const import_tables[] = {commands, NULL};

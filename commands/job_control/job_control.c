@@ -1,4 +1,5 @@
 #include "commands/command.h"
+#include "commands/groups.h"
 #include "commands/units.h"
 #include "replication/guard.h"
 #include "replication/jobs.h"
@@ -13,7 +14,7 @@ static const char *text_or_dash(const json_t *job, const char *key)
     return json_text(job, key) ? json_text(job, key) : "-";
 }
 
-static void render_jobs(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_jobs(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%-23s  %-11s  %-8s  %-16s  %-25s  %s\n", "ID", "STATE", "STEP", "COMMAND", "UPDATED",
                            "TABLE");
@@ -45,7 +46,7 @@ static json_t *cancel_job(Session *session, const json_t *args, GError **error)
     return jobs_cancel(session, json_text(args, "id"), json_text(args, "at"), error);
 }
 
-static void render_cancelled(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_cancelled(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Job %s is %s.\n", json_text(result, "job"), json_text(result, "state"));
 }
@@ -87,7 +88,7 @@ static const Command commands[] = {
         .render = render_resumed,
         .asks = true,
     },
-    {0},
+    {},
 };
 
 const Command *const job_tables[] = {commands, NULL};

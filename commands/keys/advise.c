@@ -105,7 +105,7 @@ static json_t *advise(Session *session, const json_t *args, GError **error)
     return *error ? NULL : json_pack("{sO sO}", "tables", tables, "findings", findings);
 }
 
-static void render_advice(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_advice(GString *out, const json_t *, const json_t *result)
 {
     const json_t *findings = json_object_get(result, "findings");
     json_each (finding, findings)
@@ -123,7 +123,7 @@ static const Param advice_options[] = {
      .max = 1 << 30},
     {"cold_after", PARAM_DURATION, "A family with no write for this long is cold. The default is 90 days.", .min = 1,
      .max = UNITS_FOREVER},
-    {0},
+    {},
 };
 
 const Command advice_commands[] = {
@@ -138,5 +138,5 @@ const Command advice_commands[] = {
         .run = advise,
         .render = render_advice,
     },
-    {0},
+    {},
 };

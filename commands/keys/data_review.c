@@ -11,7 +11,7 @@
 enum { SAMPLED_REGIONS = 8, SAMPLED_BYTES = 16 << 20, DEFAULT_LARGE_ROW = 10 << 20, MOB_CELL = 100 << 10 };
 enum { DEFAULT_COLD_AFTER = 90 * 24 * 60 * 60, SEARCH_SECONDS = 10 };
 
-bool review_regions(Review *review, G_GNUC_UNUSED GError **error)
+bool review_regions(Review *review, GError **)
 {
     json_auto_t *regions = json_deep_copy(review->regions);
     json_each (region, regions) {

@@ -76,7 +76,7 @@ static void render_spread(GString *out, const json_t *result)
         g_string_append(out, "But so few rows say little about the spread.\n");
 }
 
-static void render_design(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_design(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%s%" G_GINT64_FORMAT " row(s) give keys of %d bytes on average, such as %s\n\n",
                            json_flag(result, "whole_file") ? "" : "The first ", json_int(result, "rows"),
@@ -100,7 +100,7 @@ static const Param design_options[] = {
     {"splitalgo", PARAM_STRING, "As in create, with NUMREGIONS."},
     {"splits", PARAM_ANY, "As in create.", .list = true},
     {"splits_file", PARAM_STRING, "As in create."},
-    {0},
+    {},
 };
 
 const Command design_commands[] = {
@@ -116,5 +116,5 @@ const Command design_commands[] = {
         .run = design_key,
         .render = render_design,
     },
-    {0},
+    {},
 };

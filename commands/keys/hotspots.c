@@ -60,7 +60,7 @@ static json_t *hotspots(Session *session, const json_t *args, GError **error)
     return json_pack("{ss so so}", "table", table, "regions", list, "advice", advice);
 }
 
-static void render_hotspots(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_hotspots(GString *out, const json_t *, const json_t *result)
 {
     const json_t *regions = json_object_get(result, "regions");
     int width = chart_key_width(regions);
@@ -101,5 +101,5 @@ const Command hotspot_commands[] = {
         .run = hotspots,
         .render = render_hotspots,
     },
-    {0},
+    {},
 };

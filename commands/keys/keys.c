@@ -1,6 +1,7 @@
 /* The group, and its commands that give a key or split keys. */
 #include "commands/ddl/ddl.h"
 #include "commands/dumping/text_options.h"
+#include "commands/groups.h"
 #include "commands/keys/internal.h"
 #include "hbase/splits.h"
 #include "tabular/keys/reading.h"
@@ -30,7 +31,7 @@ static GPtrArray *choose_values(const KeyDesign *key, const json_t *args, GError
     return values;
 }
 
-static json_t *row_key(G_GNUC_UNUSED Session *session, const json_t *args, GError **error)
+static json_t *row_key(Session *, const json_t *args, GError **error)
 {
     g_autoptr(KeyDesign) key = key_parse(json_object_get(args, "key"), error);
     g_autoptr(GPtrArray) given = key ? choose_values(key, args, error) : NULL;
@@ -46,12 +47,12 @@ static json_t *row_key(G_GNUC_UNUSED Session *session, const json_t *args, GErro
     return key_build_start(key, values, given->len, built, error) ? json_escaped(bytes_of_buffer(built)) : NULL;
 }
 
-static void render_key(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *key)
+static void render_key(GString *out, const json_t *, const json_t *key)
 {
     g_string_append_printf(out, "%s\n", json_string_value(key));
 }
 
-static json_t *key_for_ruby(G_GNUC_UNUSED const json_t *args, const json_t *key)
+static json_t *key_for_ruby(const json_t *, const json_t *key)
 {
     g_autoptr(GString) bytes = json_unescaped(key);
     return json_stringn_nocheck(bytes->str, bytes->len);
@@ -90,7 +91,7 @@ static json_t *suggest_splits(Session *session, const json_t *args, GError **err
 }
 
 /* As a splits file, which is read without the blanks around a key. */
-static void render_splits(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *splits)
+static void render_splits(GString *out, const json_t *, const json_t *splits)
 {
     json_each (key, splits) {
         for (const char *start = json_string_value(key), *at = start; *at; at++) {
@@ -102,7 +103,7 @@ static void render_splits(GString *out, G_GNUC_UNUSED const json_t *args, const 
 }
 
 /* So that no time taken follows the keys, where it would pass for one. */
-static int succeed(G_GNUC_UNUSED const json_t *splits)
+static int succeed(const json_t *)
 {
     return EXIT_SUCCESS;
 }
@@ -116,7 +117,7 @@ static const Param splits_options[] = {
      "For a table: scan its keys to even out the rows, or read its files' indexes to even out the bytes. The default "
      "is to scan up to 64 MB.",
      .choices = "scan|index"},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -153,7 +154,7 @@ static const Command commands[] = {
         .returns = RETURNS_VALUE,
         .exit_status = succeed,
     },
-    {0},
+    {},
 };
 
 const Command *const key_tables[] = {commands, design_commands, hotspot_commands, advice_commands, NULL};

@@ -6,10 +6,8 @@
 
 /* For key_parse. */
 #define KEY_OPTION(is_required)                                                                                        \
-    {                                                                                                                  \
-        "key", PARAM_ANY, "A column's name, a list of fields, or a hash. See help 'row_key'.",                         \
-            .required = (is_required), .list = true                                                                    \
-    }
+    {"key", PARAM_ANY, "A column's name, a list of fields, or a hash. See help 'row_key'.", .required = (is_required), \
+     .list = true}
 
 // clang-format off
 #define SALT_BUCKETS_OPTION \

@@ -11,7 +11,7 @@ static const json_t *families_of(const Review *review)
     return json_object_get(review->schema, "families");
 }
 
-bool review_families(Review *review, G_GNUC_UNUSED GError **error)
+bool review_families(Review *review, GError **)
 {
     size_t count = json_array_size(families_of(review));
     if (count > MOST_FAMILIES)
@@ -53,7 +53,7 @@ bool review_compression(Review *review, GError **error)
     return true;
 }
 
-bool review_encodings(Review *review, G_GNUC_UNUSED GError **error)
+bool review_encodings(Review *review, GError **)
 {
     json_each (family, families_of(review)) {
         if (!schema_setting_is(family, "DATA_BLOCK_ENCODING", "PREFIX_TREE"))
@@ -68,7 +68,7 @@ bool review_encodings(Review *review, G_GNUC_UNUSED GError **error)
     return true;
 }
 
-bool review_durability(Review *review, G_GNUC_UNUSED GError **error)
+bool review_durability(Review *review, GError **)
 {
     if (schema_setting_is(review->schema, "DURABILITY", "SKIP_WAL"))
         review_add(review, "skipped_wal", g_strdup_printf("alter '%s', DURABILITY => 'USE_DEFAULT'", review->table),

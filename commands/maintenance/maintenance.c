@@ -1,13 +1,14 @@
 #include "commands/maintenance/maintenance.h"
 
 #include "base/text.h"
+#include "commands/groups.h"
 #include "commands/units.h"
 #include "replication/compaction/run.h"
 #include "replication/locality/locality.h"
 #include "replication/retention/hold.h"
 #include "replication/retention/prune.h"
 
-static void render_compacted(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_compacted(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out,
                            "Compacted %" G_GINT64_FORMAT " regions of %" G_GINT64_FORMAT
@@ -20,7 +21,7 @@ static const char *text_or_empty(const json_t *holder, const char *key)
     return json_text(holder, key) ? json_text(holder, key) : "";
 }
 
-static void render_compactions(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_compactions(GString *out, const json_t *, const json_t *result)
 {
     const json_t *run = json_object_get(result, "run");
     if (json_is_object(run)) {
@@ -41,7 +42,7 @@ static void render_compactions(GString *out, G_GNUC_UNUSED const json_t *args, c
     g_string_append_printf(out, "%zu row(s)\n", json_array_size(json_object_get(result, "regions")));
 }
 
-static void render_pruned(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_pruned(GString *out, const json_t *, const json_t *result)
 {
     json_each (snapshot, json_object_get(result, "kept"))
         g_string_append_printf(out, "Kept %s: %s\n", json_text(snapshot, "name"), json_text(snapshot, "kept"));
@@ -51,7 +52,7 @@ static void render_pruned(GString *out, G_GNUC_UNUSED const json_t *args, const 
                            json_array_size(json_object_get(result, "deleted")));
 }
 
-static void render_hold(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_hold(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Snapshot %s is %s", json_text(result, "name"),
                            json_int(result, "until") ? "held until " : "not held");
@@ -60,7 +61,7 @@ static void render_hold(GString *out, G_GNUC_UNUSED const json_t *args, const js
     g_string_append(out, ".\n");
 }
 
-static void render_balanced(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_balanced(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Moved %" G_GINT64_FORMAT " of the %" G_GINT64_FORMAT " regions of %s.\n",
                            json_int(result, "moved"), json_int(result, "regions"), json_text(result, "table"));
@@ -72,7 +73,7 @@ const Param retention_options[] = {
     {"keep_weekly", PARAM_INT, "Likewise for weeks, which begin on Monday.", .max = 1000000},
     {"keep_monthly", PARAM_INT, "Likewise for months.", .max = 1000000},
     {"max_delete", PARAM_INT, "Delete none if more than this many would go. The default is 20."},
-    {0},
+    {},
 };
 
 static const Param compact_options[] = {
@@ -87,7 +88,7 @@ static const Param compact_options[] = {
      "Wait while this many other regions are compacting or queued on a server. The default is 3.", .min = 1},
     {"deadline", PARAM_DURATION, "Give up on a region after this long. The default is 6 hours.", .min = 1,
      .max = UNITS_FOREVER},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -145,7 +146,7 @@ static const Command commands[] = {
         .render = render_pruned,
         .asks = true,
     },
-    {0},
+    {},
 };
 
 const Command *const maintenance_tables[] = {commands, NULL};

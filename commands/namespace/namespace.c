@@ -1,4 +1,5 @@
 #include "commands/ddl/ddl.h"
+#include "commands/groups.h"
 #include "commands/quotas/quotas.h"
 #include "hbase/names.h"
 
@@ -7,7 +8,7 @@ static const Param settings_param = {"properties", PARAM_MAP};
 static const Param alter_methods[] = {
     {"method", PARAM_STRING, "Whether to set the hash's other keys, or to unset NAME.", .choices = "set|unset"},
     {"name", PARAM_BYTES, "The properties to unset.", .list = true},
-    {0},
+    {},
 };
 
 static json_t *create_namespace(Session *session, const json_t *args, GError **error)
@@ -100,7 +101,7 @@ static json_t *list_namespace(Session *session, const json_t *args, GError **err
     return command_filter(args, names, error);
 }
 
-static void render_list(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_list(GString *out, const json_t *, const json_t *result)
 {
     command_render_names(out, "NAMESPACE", result);
 }
@@ -163,7 +164,7 @@ static const Command commands[] = {
         .render = ddl_render_tables,
         .returns = RETURNS_VALUE,
     },
-    {0},
+    {},
 };
 
 const Command *const namespace_tables[] = {commands, NULL};

@@ -15,15 +15,13 @@ static json_t *run_command(Session *session, const Policy *policy, json_t *given
     return command_find(policy->action->name)->run(session, args, error);
 }
 
-static json_t *balance(Session *session, const Policy *policy, const char *table, G_GNUC_UNUSED json_t *record,
-                       GError **error)
+static json_t *balance(Session *session, const Policy *policy, const char *table, json_t *, GError **error)
 {
     return run_command(session, policy, json_pack("{ss}", "table", table), error);
 }
 
 /* The snapshots are called POLICY-TABLE-TIME, and the policy prunes those alone. */
-static json_t *take_snapshot(Session *session, const Policy *policy, const char *table, G_GNUC_UNUSED json_t *record,
-                             GError **error)
+static json_t *take_snapshot(Session *session, const Policy *policy, const char *table, json_t *, GError **error)
 {
     g_autofree char *name = snapshot_stamp_name(policy->name, table);
     json_auto_t *result = run_command(session, policy, json_pack("{ss ss}", "table", table, "name", name), error);
@@ -104,8 +102,7 @@ static json_t *copy(Session *session, const Policy *policy, const char *table, j
 }
 
 /* Regions that were compacted since the round began are done, however much has been written to them since. */
-static json_t *compact(Session *session, const Policy *policy, G_GNUC_UNUSED const char *table, json_t *record,
-                       GError **error)
+static json_t *compact(Session *session, const Policy *policy, const char *, json_t *record, GError **error)
 {
     return run_command(session, policy,
                        json_pack("{ss sO sb}", "pattern", json_text(policy->section, "tables"), "since",
@@ -113,8 +110,7 @@ static json_t *compact(Session *session, const Policy *policy, G_GNUC_UNUSED con
                        error);
 }
 
-static json_t *prune(Session *session, const Policy *policy, G_GNUC_UNUSED const char *table,
-                     G_GNUC_UNUSED json_t *record, GError **error)
+static json_t *prune(Session *session, const Policy *policy, const char *, json_t *, GError **error)
 {
     return run_command(session, policy, json_pack("{ss}", "pattern", json_text(policy->section, "snapshots")), error);
 }
@@ -136,5 +132,5 @@ const Action policy_actions[] = {
     {"export_snapshot", export_snapshots, .needs_snapshots = true, .find_missing = needs_target},
     {"copy_table", copy, .find_missing = needs_target},
     {"compact_tables", compact, .takes_all_tables = true},
-    {0},
+    {},
 };

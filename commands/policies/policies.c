@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "commands/groups.h"
 #include "commands/policies/policy.h"
 #include "commands/units.h"
 #include "replication/policy_state.h"
@@ -59,7 +60,7 @@ static void append_time_or(GString *out, gint64 milliseconds, const char *otherw
     g_string_append(out, "  ");
 }
 
-static void render_policies(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_policies(GString *out, const json_t *, const json_t *result)
 {
     int width = (int)strlen("POLICY");
     json_each (row, result)
@@ -105,17 +106,17 @@ static json_t *throw_switch(Session *session, bool paused, GError **error)
     return *error ? NULL : json_pack("{sb sO}", "paused", paused, "clusters", clusters);
 }
 
-static json_t *pause_policies(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *pause_policies(Session *session, const json_t *, GError **error)
 {
     return throw_switch(session, true, error);
 }
 
-static json_t *resume_policies(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *resume_policies(Session *session, const json_t *, GError **error)
 {
     return throw_switch(session, false, error);
 }
 
-static void render_switch(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_switch(GString *out, const json_t *, const json_t *result)
 {
     json_each (cluster, json_object_get(result, "clusters"))
         g_string_append_printf(out, "The policies of %s are %s.\n", json_string_value(cluster),
@@ -155,7 +156,7 @@ static const Command commands[] = {
         .run = run_policies,
         .exit_status = run_status,
     },
-    {0},
+    {},
 };
 
 const Command *const policy_tables[] = {commands, NULL};

@@ -8,7 +8,7 @@ enum { MAX_EVERY = 366 * DAY_SECONDS, MAX_POLICY_NAME = 64, FIRST_RETRY = 10 * 6
 
 static const Param own_keys[] = {
     {"action"}, {"cluster"},   {"tables"},  {"snapshots"},  {"every"},      {"weekdays"},
-    {"window"}, {"time_zone"}, {"max_age"}, {"on_success"}, {"on_failure"}, {0},
+    {"window"}, {"time_zone"}, {"max_age"}, {"on_success"}, {"on_failure"}, {},
 };
 
 static void policy_free(void *data)
@@ -20,7 +20,7 @@ static void policy_free(void *data)
     g_free(policy);
 }
 
-static bool read_action(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_action(Session *, Policy *policy, const char *text, GError **error)
 {
     Suggestion suggestion = {.word = text ? text : ""};
     g_autoptr(GString) all = g_string_new(NULL);
@@ -50,12 +50,12 @@ static bool check_pattern(const char *text, GError **error)
     return pattern != NULL;
 }
 
-static bool read_tables(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED Policy *policy, const char *text, GError **error)
+static bool read_tables(Session *, Policy *, const char *text, GError **error)
 {
     return check_pattern(text, error);
 }
 
-static bool read_snapshots(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_snapshots(Session *, Policy *policy, const char *text, GError **error)
 {
     return policy->action->needs_snapshots ? check_pattern(text, error)
                                            : !text || fail(error, ERROR_USAGE, "%s takes none.", policy->action->name);
@@ -71,46 +71,45 @@ static bool read_period(const char *text, gint64 *seconds, GError **error)
            fail(error, ERROR_USAGE, "'%.100s' is not daily, weekly, or a time of up to a year such as 6h or 3d.", text);
 }
 
-static bool read_every(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_every(Session *, Policy *policy, const char *text, GError **error)
 {
     return read_period(text ? text : "daily", &policy->schedule.every, error);
 }
 
-static bool read_weekdays(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_weekdays(Session *, Policy *policy, const char *text, GError **error)
 {
     policy->schedule.weekdays = EVERY_WEEKDAY;
     return !text || schedule_parse_weekdays(text, &policy->schedule.weekdays, error);
 }
 
-static bool read_time_zone(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED Policy *policy, const char *text,
-                           GError **error)
+static bool read_time_zone(Session *, Policy *, const char *text, GError **error)
 {
     g_autoptr(GTimeZone) zone = calendar_find_zone(text, error);
     return zone != NULL;
 }
 
-static bool read_window(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_window(Session *, Policy *policy, const char *text, GError **error)
 {
     return window_parse(&policy->schedule.window, text, json_text(policy->section, "time_zone"), error);
 }
 
-static bool read_restore_window(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_restore_window(Session *, Policy *policy, const char *text, GError **error)
 {
     return window_parse(&policy->restore_window, text, json_text(policy->section, "time_zone"), error);
 }
 
-static bool read_max_age(G_GNUC_UNUSED Session *session, Policy *policy, const char *text, GError **error)
+static bool read_max_age(Session *, Policy *policy, const char *text, GError **error)
 {
     return !text || read_period(text, &policy->max_age, error);
 }
 
-static bool read_hook(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED Policy *policy, const char *text, GError **error)
+static bool read_hook(Session *, Policy *, const char *text, GError **error)
 {
     g_autoptr(GError) problem = NULL;
     return !text || g_shell_parse_argv(text, NULL, NULL, &problem) || fail(error, ERROR_USAGE, "%s.", problem->message);
 }
 
-static bool read_place(Session *session, G_GNUC_UNUSED Policy *policy, const char *text, GError **error)
+static bool read_place(Session *session, Policy *, const char *text, GError **error)
 {
     g_autoptr(FileStore) files =
         text && file_is_location(text) ? file_store_open(text, &(FileStoreOptions){session->config}, error) : NULL;

@@ -31,7 +31,7 @@ struct Policy {
     json_t *args;   /* the command's options */
 };
 
-/* actions.c: in the order that a run takes them, quickest first. It ends in {0}. */
+/* actions.c: in the order that a run takes them, quickest first. It ends in {}. */
 extern const Action policy_actions[];
 
 /* policy.c */

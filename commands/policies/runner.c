@@ -18,7 +18,7 @@ static void keep_notice(Console *console, const char *text)
     json_array_append_new(((Quiet *)console)->notices, json_valid_string(text));
 }
 
-static void drop_progress(G_GNUC_UNUSED Console *console, G_GNUC_UNUSED const Progress *progress)
+static void drop_progress(Console *, const Progress *)
 {
 }
 
@@ -170,7 +170,7 @@ static bool run_policy(Turn *turn, GError **error)
         return !*error;
     g_autofree char *subject = g_strconcat("policy ", policy->name, NULL);
     g_autofree char *id = journal_new_id();
-    g_autoptr(Lease) lease = location_adopt(turn->home, &(FileAttributes){0}, 0700, error)
+    g_autoptr(Lease) lease = location_adopt(turn->home, &(FileAttributes){}, 0700, error)
                                  ? lease_take(turn->home->files, subject, id, error)
                                  : NULL;
     if (lease_is_in_the_way(*error))

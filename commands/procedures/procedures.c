@@ -1,5 +1,6 @@
 /* The master's procedures and locks. */
 #include "commands/command.h"
+#include "commands/groups.h"
 #include "commands/units.h"
 
 /* As Ruby's inspect shows what HBase gives. */
@@ -33,12 +34,12 @@ static void append_time(GString *out, const char *milliseconds)
     g_string_append_c(out, ' ');
 }
 
-static json_t *list_procedures(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *list_procedures(Session *session, const json_t *, GError **error)
 {
     return command_fetch(session, ADMIN_LIST_PROCEDURES, NULL, "procedures", error);
 }
 
-static void render_procedures(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_procedures(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, " PID Name State Submitted Last_Update Parameters\n");
     json_each (procedure, result) {
@@ -57,7 +58,7 @@ static json_t *list_locks(Session *session, const json_t *args, GError **error)
     return command_fetch(session, ADMIN_LIST_LOCKS, args, "locks", error);
 }
 
-static void render_locks(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_locks(GString *out, const json_t *, const json_t *result)
 {
     json_each (lock, result) {
         const json_t *waiting = json_object_get(lock, "waitingProcedures");
@@ -93,7 +94,7 @@ static const Command commands[] = {
         .run = list_procedures,
         .render = render_procedures,
     },
-    {0},
+    {},
 };
 
 const Command *const procedure_tables[] = {commands, NULL};

@@ -8,7 +8,7 @@ const Figure loads_figures[] = {
     {"size_mb", "SIZE", FIGURE_MEGABYTES},   {"memstore_mb", "MEMSTORE", FIGURE_MEGABYTES},
     {"files", "FILES", FIGURE_COUNT},        {"locality", "LOCAL", FIGURE_FRACTION, true},
     {"compacting", "COMPACT", FIGURE_COUNT}, {"regions", "REGIONS", FIGURE_COUNT},
-    {"server", "SERVER", FIGURE_TEXT, true}, {0},
+    {"server", "SERVER", FIGURE_TEXT, true}, {},
 };
 
 const Figure *loads_find_figure(const char *key)
@@ -125,7 +125,7 @@ static int compare_rows(const void *a, const void *b, void *data)
 json_t *loads_frame(const json_t *earlier, const json_t *sample, const LoadsView *view)
 {
     g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    Sum total = {0};
+    Sum total = {};
     const char *server;
     json_t *loads;
     json_object_foreach (json_object_get(sample, "servers"), server, loads)

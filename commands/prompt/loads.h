@@ -12,7 +12,7 @@ typedef struct {
     bool worst_is_least; /* so it sorts upward */
 } Figure;
 
-extern const Figure loads_figures[]; /* ends in {0} */
+extern const Figure loads_figures[]; /* ends in {} */
 #define LOADS_FIGURE_KEYS "name|requests|reads|writes|size_mb|memstore_mb|files|locality|compacting|regions|server"
 
 /* {"time_us", "servers": {server: {region: load}}} */

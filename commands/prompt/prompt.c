@@ -2,6 +2,7 @@
 #include "commands/prompt/prompt.h"
 
 #include "base/interrupt.h"
+#include "commands/groups.h"
 
 static json_t *use(Session *session, const json_t *args, GError **error)
 {
@@ -10,7 +11,7 @@ static json_t *use(Session *session, const json_t *args, GError **error)
     return json_string(cluster_name(session_cluster(session)));
 }
 
-static void render_use(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_use(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Using cluster %s\n", json_string_value(result));
 }
@@ -61,7 +62,7 @@ static json_t *top_in_batch(Session *session, const json_t *args, GError **error
     return earlier ? json_pack("{sI}", "iterations", (json_int_t)iterations) : NULL;
 }
 
-static void render_frame(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *frame)
+static void render_frame(GString *out, const json_t *, const json_t *frame)
 {
     g_autoptr(GDateTime) time = g_date_time_new_from_unix_local(json_int(frame, "time_ms") / 1000);
     g_autofree char *text = g_date_time_format(time, "%F %T: ");
@@ -102,7 +103,7 @@ static const Command commands[] = {
         .items_key = "frames",
         .is_slow = true,
     },
-    {0},
+    {},
 };
 
 const Command *const prompt_tables[] = {commands, NULL};

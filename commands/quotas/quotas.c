@@ -1,6 +1,8 @@
 /* Setting and listing quotas, and their switches. */
 #include "commands/quotas/quotas.h"
 
+#include "commands/groups.h"
+
 enum { USER, TABLE, NAMESPACE, SERVER, OWNERS };
 
 static const struct {
@@ -68,7 +70,7 @@ static json_t *list_quotas(Session *session, const json_t *args, GError **error)
     return quotas;
 }
 
-static void render_quotas(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_quotas(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, "OWNER  QUOTAS\n");
     json_each (quota, result) {
@@ -105,21 +107,24 @@ static void render_switch(GString *out, const json_t *args, const json_t *result
                            json_is_true(result) ? "true" : "false");
 }
 
-static json_t *get_switch(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *get_switch(Session *session, const json_t *, GError **error)
 {
     return command_fetch(session, ADMIN_GET_THROTTLING, NULL, "on", error);
 }
 
-static void render_state(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_state(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, json_is_true(result) ? "true\n" : "false\n");
 }
 
 #define SWITCH(command, text, on, exceeding)                                                                           \
-    {                                                                                                                  \
-        .name = #command, .summary = (text), .example = #command, .run = set_switch, .render = render_switch,          \
-        .presets = PRESETS({"on", #on}, {"exceeding", #exceeding}), .returns = RETURNS_VALUE                           \
-    }
+    {.name = #command,                                                                                                 \
+     .summary = (text),                                                                                                \
+     .example = #command,                                                                                              \
+     .run = set_switch,                                                                                                \
+     .render = render_switch,                                                                                          \
+     .presets = PRESETS({"on", #on}, {"exceeding", #exceeding}),                                                       \
+     .returns = RETURNS_VALUE}
 
 static const Command commands[] = {
     {
@@ -172,7 +177,7 @@ static const Command commands[] = {
         .render = render_state,
         .returns = RETURNS_VALUE,
     },
-    {0},
+    {},
 };
 
 const Command *const quota_tables[] = {commands, quota_usage_commands, NULL};

@@ -2,6 +2,8 @@
 #include "commands/quotas/quotas.h"
 #include "hbase/quotas.pb-c.h"
 
+#include <stdckdint.h>
+
 #define SIZE_LETTERS "BKMGTP"
 
 /* How a throttle's type ends, and the unit of its limit. A size has one of SIZE_LETTERS. */
@@ -25,7 +27,7 @@ static const char *parse_count(const char *text, gint64 *count)
 static bool scale_size(const char *unit, gint64 *size)
 {
     const char *letter = strlen(unit) == 1 ? strchr(SIZE_LETTERS, g_ascii_toupper(*unit)) : NULL;
-    return letter && !__builtin_mul_overflow(*size, (gint64)1 << 10 * (strlen(SIZE_LETTERS) - strlen(letter)), size);
+    return letter && !ckd_mul(size, *size, (gint64)1 << 10 * (strlen(SIZE_LETTERS) - strlen(letter)));
 }
 
 /* Returns a TimedQuota, and the suffix of the type that its unit stands for. */

@@ -51,7 +51,7 @@ static json_t *list_usage(Session *session, const json_t *args, GError **error)
     return chosen;
 }
 
-static void render_usage(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_usage(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, " TABLE USAGE LIMIT IN_VIOLATION POLICY\n");
     json_each (item, result)
@@ -91,5 +91,5 @@ const Command quota_usage_commands[] = {
         .run = list_sizes,
         .render = render_sizes,
     },
-    {0},
+    {},
 };

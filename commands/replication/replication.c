@@ -1,6 +1,7 @@
 /* Adding, listing, switching and removing peers. */
 #include "commands/replication/replication.h"
 
+#include "commands/groups.h"
 #include "commands/hash_order.h"
 #include "replication/peers/peers.h"
 
@@ -21,7 +22,7 @@ static json_t *add_peer(Session *session, const json_t *args, GError **error)
     return *error ? NULL : command_forward(session, ADMIN_ADD_PEER, peer, error);
 }
 
-static json_t *list_peers(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *list_peers(Session *session, const json_t *, GError **error)
 {
     return peers_list(session_cluster(session), error);
 }
@@ -47,7 +48,7 @@ static void append_lists(GString *out, const json_t *peer)
     table_cfs_append_text(out, tables);
 }
 
-static void render_peers(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_peers(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(
         out, " PEER_ID CLUSTER_KEY ENDPOINT_CLASSNAME STATE REPLICATE_ALL NAMESPACES TABLE_CFS BANDWIDTH SERIAL\n");
@@ -64,7 +65,7 @@ static void render_peers(GString *out, G_GNUC_UNUSED const json_t *args, const j
     g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
 }
 
-static void render_config(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_config(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, " Cluster Key %s\n",
                            json_text(result, "cluster_key") ? json_text(result, "cluster_key") : "");
@@ -76,7 +77,7 @@ static void render_config(GString *out, G_GNUC_UNUSED const json_t *args, const 
         g_string_append_printf(out, " %s %s\n", json_string_value(key), json_text(config, json_string_value(key)));
 }
 
-static json_t *list_configs(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *list_configs(Session *session, const json_t *, GError **error)
 {
     json_auto_t *peers = peers_list(session_cluster(session), error);
     json_auto_t *ordered = hash_order(peers, "id");
@@ -107,7 +108,7 @@ static json_t *show_tables(Session *session, const json_t *args, GError **error)
     return text->len ? json_string(text->str) : json_null();
 }
 
-static void render_text(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_text(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "%s\n", json_is_string(result) ? json_string_value(result) : "");
 }
@@ -123,7 +124,7 @@ static json_t *switch_modification(Session *session, const json_t *args, GError 
                : NULL;
 }
 
-static json_t *get_modification(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *get_modification(Session *session, const json_t *, GError **error)
 {
     return command_fetch(session, ADMIN_GET_PEER_MODIFICATION, NULL, "on", error);
 }
@@ -137,7 +138,7 @@ static void render_modification(GString *out, const json_t *args, const json_t *
 const Param endpoint_options[] = {
     {"config", PARAM_MAP, "Settings that override the servers' own, for this peer."},
     {"data", PARAM_MAP, "Keys and values for a custom endpoint to read."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -236,7 +237,7 @@ static const Command commands[] = {
         .render = render_modification,
         .returns = RETURNS_VALUE,
     },
-    {0},
+    {},
 };
 
 const Command *const replication_tables[] = {commands, peer_setting_commands, replicated_table_commands, NULL};

@@ -57,15 +57,17 @@ static json_t *update_config(Session *session, const json_t *args, GError **erro
 }
 
 static const Param namespace_params[] = {
-    PEER_PARAM, {"namespaces", PARAM_SPECS, .complete = COMPLETE_NAMESPACE, .optional = true, .list = true}, {0}};
+    PEER_PARAM, {"namespaces", PARAM_SPECS, .complete = COMPLETE_NAMESPACE, .optional = true, .list = true}, {}};
 static const Param table_params[] = {
-    PEER_PARAM, {"table_cfs", PARAM_SPECS, .complete = COMPLETE_TABLE, .optional = true}, {0}};
+    PEER_PARAM, {"table_cfs", PARAM_SPECS, .complete = COMPLETE_TABLE, .optional = true}, {}};
 
 #define EDIT(command, edit, setting, text, list_params, sample)                                                        \
-    {                                                                                                                  \
-        .name = #command, .summary = (text), .params = (list_params), .example = #command " 'dr', " sample,            \
-        .presets = PRESETS({"edit", #edit}, {"setting", #setting}), .run = edit_list                                   \
-    }
+    {.name = #command,                                                                                                 \
+     .summary = (text),                                                                                                \
+     .params = (list_params),                                                                                          \
+     .example = #command " 'dr', " sample,                                                                             \
+     .presets = PRESETS({"edit", #edit}, {"setting", #setting}),                                                       \
+     .run = edit_list}
 #define NAMESPACES(command, edit, setting, text) EDIT(command, edit, setting, text, namespace_params, "['sales', 'hr']")
 #define TABLES(command, edit, setting, text)                                                                           \
     EDIT(command, edit, setting, text, table_params, "{'orders' => [], 'sales:leads' => ['f', 'g']}")
@@ -118,5 +120,5 @@ const Command peer_setting_commands[] = {
         .example = "update_peer_config 'dr', CONFIG => {'replication.source.nb.capacity' => 5000}",
         .run = update_config,
     },
-    {0},
+    {},
 };

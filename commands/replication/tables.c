@@ -8,7 +8,7 @@
 #include "replication/peers/peers.h"
 #include "replication/peers/replicate.h"
 
-static void render_switched(GString *out, const json_t *args, G_GNUC_UNUSED const json_t *result)
+static void render_switched(GString *out, const json_t *args, const json_t *)
 {
     if (json_flag(args, "on"))
         g_string_append_printf(out, "The replication of table '%s' successfully enabled\n", json_text(args, "table"));
@@ -25,7 +25,7 @@ static json_t *list_replicated(Session *session, const json_t *args, GError **er
     return command_filter(filter, tables, error);
 }
 
-static void render_replicated(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_replicated(GString *out, const json_t *, const json_t *result)
 {
     size_t rows = 0;
     g_string_append(out, "TABLE:COLUMNFAMILY  ReplicationType\n");
@@ -156,5 +156,5 @@ const Command replicated_table_commands[] = {
         .render = render_replica,
         .asks = true,
     },
-    {0},
+    {},
 };

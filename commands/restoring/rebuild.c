@@ -152,7 +152,7 @@ static json_t *rebuild_table(Session *session, const json_t *args, GError **erro
     return rebuild.job ? job_end(rebuild.job, rebuild_in_job(&rebuild, root, error), error) : NULL;
 }
 
-static void render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Rewrote %s, and its %" G_GINT64_FORMAT " row(s) match. The old files are in %s.\n",
                            json_text(result, "table"), json_int(result, "rows"), json_text(result, "failsafe"));
@@ -174,5 +174,5 @@ const Command rebuild_commands[] = {
         .render = render,
         .asks = true,
     },
-    {0},
+    {},
 };

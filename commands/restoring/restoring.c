@@ -1,6 +1,7 @@
 #include "commands/restoring/restoring.h"
 
 #include "base/text.h"
+#include "commands/groups.h"
 #include "replication/locality/locality.h"
 #include "replication/restore/restore.h"
 
@@ -10,7 +11,7 @@ static double locality_of(const json_t *holder)
     return (int)(json_number_value(json_object_get(holder, "locality")) * 100) / 100.0;
 }
 
-void restore_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void restore_render(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Restored %s from %s, and read from its %" G_GINT64_FORMAT " regions.\n",
                            json_text(result, "table"), json_text(result, "snapshot"), json_int(result, "regions"));
@@ -31,7 +32,7 @@ static void append_locality(GString *out, int width, const char *name, const jso
                            size, locality_of(holder));
 }
 
-static void render_locality(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_locality(GString *out, const json_t *, const json_t *result)
 {
     const json_t *servers = json_object_get(result, "servers");
     int width = (int)strlen("SERVER");
@@ -51,7 +52,7 @@ const Param online_options[] = {
     {"max_pause", PARAM_DURATION,
      "With ONLINE, the longest that clients may have to wait. The default is 60; they give up after about 128.",
      .min = 2, .max = 120},
-    {0},
+    {},
 };
 
 const Param restore_options[] = {
@@ -59,7 +60,7 @@ const Param restore_options[] = {
      "Keep the table's own tuning. Its families, and their TTL and versions, still come from the snapshot."},
     {"max_filesize", PARAM_SIZE, "The size above which the restored table's regions split.", .min = 1},
     {"restore_acl", PARAM_BOOL, "Add the grants that the snapshot holds."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -98,7 +99,7 @@ static const Command commands[] = {
         .render = restore_render,
         .asks = true,
     },
-    {0},
+    {},
 };
 
 const Command *const restoring_tables[] = {commands, rebuild_commands, NULL};

@@ -1,4 +1,5 @@
 /* Grants, which need the AccessController coprocessor. */
+#include "commands/groups.h"
 #include "commands/security/cell_grants.h"
 #include "hbase/grants.h"
 
@@ -7,12 +8,12 @@
     {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true}, {"qualifier", PARAM_BYTES, .optional = true}
 // clang-format on
 
-static json_t *list_capabilities(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+static json_t *list_capabilities(Session *session, const json_t *, GError **error)
 {
     return command_fetch(session, ADMIN_SECURITY, NULL, "capabilities", error);
 }
 
-static void render_capabilities(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_capabilities(GString *out, const json_t *, const json_t *result)
 {
     json_each (name, result)
         g_string_append_printf(out, "%s\n", json_string_value(name));
@@ -78,7 +79,7 @@ static json_t *grant(Session *session, const json_t *args, GError **error)
                  : NULL;
 }
 
-static void render_grant(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_grant(GString *out, const json_t *, const json_t *result)
 {
     if (json_object_get(result, "rows"))
         g_string_append_printf(out, "%" G_GINT64_FORMAT " row(s)\n", json_int(result, "rows"));
@@ -104,7 +105,7 @@ static const char *text_or_nothing(const json_t *item, const char *key)
     return json_text(item, key) ? json_text(item, key) : "";
 }
 
-static void render_grants(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_grants(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, "User  Namespace,Table,Family,Qualifier:Permission\n");
     json_each (item, result) {
@@ -162,7 +163,7 @@ static const Command commands[] = {
         .run = user_permission,
         .render = render_grants,
     },
-    {0},
+    {},
 };
 
 const Command *const security_tables[] = {commands, NULL};

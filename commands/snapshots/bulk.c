@@ -58,12 +58,12 @@ static void render_unmatched(GString *out, const json_t *args, const json_t *res
 static const Param table_patterns[] = {
     {"tables", PARAM_STRING, .complete = COMPLETE_TABLE},
     {"pattern", PARAM_STRING, .complete = COMPLETE_SNAPSHOT, .optional = true},
-    {0},
+    {},
 };
 
 static const Param force_options[] = {
     {"force", PARAM_BOOL, "Do not check whether a table needs them."},
-    {0},
+    {},
 };
 
 // clang-format off
@@ -97,5 +97,5 @@ const Command snapshot_bulk_commands[] = {
         .render = snapshot_render_list,
         .returns = RETURNS_NAMES,
     },
-    {0},
+    {},
 };

@@ -1,6 +1,7 @@
 #include "commands/snapshots/snapshots.h"
 
 #include "base/text.h"
+#include "commands/groups.h"
 #include "commands/units.h"
 #include "hbase/schema.h"
 #include "replication/catalog.h"
@@ -14,7 +15,7 @@ void snapshot_render_kind(GString *out, const json_t *result)
                            lack ? "may lack " : "holds every write", lack ? lack : "");
 }
 
-void snapshot_render(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void snapshot_render(GString *out, const json_t *, const json_t *result)
 {
     snapshot_render_kind(out, result);
 }
@@ -45,7 +46,7 @@ void snapshot_append_list(GString *out, const json_t *snapshots)
     }
 }
 
-void snapshot_render_list(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+void snapshot_render_list(GString *out, const json_t *, const json_t *result)
 {
     snapshot_append_list(out, result);
     g_string_append_printf(out, "\n%zu row(s)\n", json_array_size(result));
@@ -69,7 +70,7 @@ static json_t *delete_snapshot(Session *session, const json_t *args, GError **er
     return cluster ? admin_call(cluster, ADMIN_DELETE_SNAPSHOT, input, error) : NULL;
 }
 
-static void render_delete(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_delete(GString *out, const json_t *, const json_t *result)
 {
     g_autofree char *size = text_of_size((guint64)json_int(result, "bytes_freed"));
     if (json_object_get(result, "files_freed"))
@@ -82,7 +83,7 @@ static json_t *snapshot_info(Session *session, const json_t *args, GError **erro
     return location ? catalog_describe(session, location, json_text(args, "name"), error) : NULL;
 }
 
-static void render_info(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_info(GString *out, const json_t *, const json_t *result)
 {
     g_autofree char *size = text_of_size((guint64)json_int(result, "bytes"));
     g_autofree char *exclusive = text_of_size((guint64)json_int(result, "exclusive_bytes"));
@@ -110,12 +111,12 @@ const Param snapshot_options[] = {
     {"timeout", PARAM_DURATION,
      "How long each attempt waits for regions in transition, for a flush, and for the snapshot. The default is 300.",
      .min = 1, .max = 86400},
-    {0},
+    {},
 };
 
 static const Param acl_options[] = {
     {"restore_acl", PARAM_BOOL, "Restore the grants that the snapshot holds."},
-    {0},
+    {},
 };
 
 static const Command commands[] = {
@@ -184,7 +185,7 @@ static const Command commands[] = {
         .run = snapshot_info,
         .render = render_info,
     },
-    {0},
+    {},
 };
 
 const Command *const snapshot_tables[] = {commands, snapshot_bulk_commands, NULL};

@@ -32,7 +32,7 @@ static const Member call_members[] = {
     {"multiGetsCount", "multi_gets", true},
     {"multiMutationsCount", "multi_mutations", true},
     {"multiServiceCalls", "multi_service_calls", true},
-    {0},
+    {},
 };
 
 static const Member decision_members[] = {
@@ -42,10 +42,10 @@ static const Member decision_members[] = {
     {"computedTotalCost", "computed_total_cost"},
     {"computedSteps", "computed_steps"},
     {"regionPlans", "region_plans"},
-    {0},
+    {},
 };
 
-static const Member rejection_members[] = {{"reason", "reason"}, {"costFuncInfoList", "cost_func_info"}, {0}};
+static const Member rejection_members[] = {{"reason", "reason"}, {"costFuncInfoList", "cost_func_info"}, {}};
 
 /* As Java does: the fewest digits that read back the same, and a power of ten outside 0.001 to 10,000,000. */
 static void append_real(GString *out, double number)
@@ -114,7 +114,7 @@ FETCHER(read_slow_log, ADMIN_SLOW_LOG, "entries")
 FETCHER(read_balancer_log, ADMIN_BALANCER_LOG, "entries")
 FETCHER(clear_slow_log, ADMIN_CLEAR_SLOW_LOG, "servers")
 
-static void render_cleared(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *servers)
+static void render_cleared(GString *out, const json_t *, const json_t *servers)
 {
     size_t cleared = 0;
     json_each (server, servers)
@@ -131,12 +131,12 @@ static const Param call_options[] = {
     {"user", PARAM_STRING, "Calls by this user."},
     {"filter_by_op", PARAM_STRING, "Whether a call must pass any of those tests, as by default, or all.",
      .choices = "OR|AND"},
-    {0},
+    {},
 };
 
 static const Param balancer_options[] = {
     {"limit", PARAM_INT, "At most this many. The default is 250.", .max = G_MAXINT32},
-    {0},
+    {},
 };
 
 // clang-format off
@@ -167,5 +167,5 @@ const Command log_tools[] = {
         .run = clear_slow_log,
         .render = render_cleared,
     },
-    {0},
+    {},
 };

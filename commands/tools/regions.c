@@ -95,7 +95,7 @@ static json_t *regioninfo(Session *session, const json_t *args, GError **error)
     return tool_find_region(session, json_text(args, "region"), error);
 }
 
-static void render_regioninfo(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *region)
+static void render_regioninfo(GString *out, const json_t *, const json_t *region)
 {
     g_string_append_printf(out, "{ENCODED => %s, NAME => '%s', STARTKEY => '%s', ENDKEY => '%s'",
                            json_text(region, "encoded"), json_text(region, "name"), json_text(region, "start"),
@@ -108,7 +108,7 @@ static void render_regioninfo(GString *out, G_GNUC_UNUSED const json_t *args, co
 FETCHER(list_transitions, ADMIN_TRANSITIONS, "regions")
 
 /* The master does not say which server, so the stock shell always prints null. */
-static void render_transitions(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *regions)
+static void render_transitions(GString *out, const json_t *, const json_t *regions)
 {
     json_each (region, regions) {
         gint64 since = json_int(region, "since") / 1000;
@@ -193,5 +193,5 @@ const Command region_tools[] = {
         .run = list_transitions,
         .render = render_transitions,
     },
-    {0},
+    {},
 };

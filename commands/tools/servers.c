@@ -10,7 +10,7 @@ static void render_servers(GString *out, const json_t *args, const json_t *names
     command_render_names(out, json_text(args, "heading"), names);
 }
 
-static void render_uncleared(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *names)
+static void render_uncleared(GString *out, const json_t *, const json_t *names)
 {
     if (json_array_size(names) > 0)
         command_render_names(out, "Some dead server clear failed\nSERVERNAME", names);
@@ -59,7 +59,7 @@ static const char *text_or_null(const json_t *value)
     return json_is_string(value) ? json_string_value(value) : "null";
 }
 
-static void render_zookeeper(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *dump)
+static void render_zookeeper(GString *out, const json_t *, const json_t *dump)
 {
     g_string_append_printf(out, "HBase is rooted at %s\nActive master address: \n %s\nBackup master addresses:\n",
                            json_text(dump, "root"), text_or_null(json_object_get(dump, "master")));
@@ -153,5 +153,5 @@ const Command server_tools[] = {
         .operation = ADMIN_DUMP_ZOOKEEPER,
         .render = render_zookeeper,
     },
-    {0},
+    {},
 };

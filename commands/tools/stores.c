@@ -42,7 +42,7 @@ FETCHER(compaction_state, ADMIN_COMPACTION_STATE, "state")
 FETCHER(compaction_switch, ADMIN_SWITCH_COMPACTIONS, "servers")
 
 /* The heading's quotes and brackets are the stock shell's. */
-static void render_compaction_switch(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *servers)
+static void render_compaction_switch(GString *out, const json_t *, const json_t *servers)
 {
     g_string_append(out, "['SERVER'  'PREV_STATE']\n");
     json_each (server, servers)
@@ -51,7 +51,7 @@ static void render_compaction_switch(GString *out, G_GNUC_UNUSED const json_t *a
     g_string_append_printf(out, "%zu row(s)\n", json_array_size(servers));
 }
 
-static void render_evictions(GString *out, G_GNUC_UNUSED const json_t *args, const json_t *result)
+static void render_evictions(GString *out, const json_t *, const json_t *result)
 {
     const json_t *failed = json_object_get(result, "failed");
     g_string_append_printf(out,
@@ -70,7 +70,7 @@ static const Param compaction_params[] = {
     TABLE_OR_REGION_PARAM,
     {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true},
     {"type", PARAM_STRING, .choices = "NORMAL|MOB", .optional = true},
-    {0},
+    {},
 };
 
 static const char compaction_details[] = "It returns once the servers have queued the work. Since HBase 2.5, MOB files "
@@ -146,5 +146,5 @@ const Command store_tools[] = {
         .operation = ADMIN_CLEAR_BLOCK_CACHE,
         .render = render_evictions,
     },
-    {0},
+    {},
 };

@@ -21,7 +21,7 @@ static json_t *balancer(Session *session, const json_t *args, GError **error)
     return tool_fetch(session, ADMIN_BALANCE, input, NULL, error);
 }
 
-static json_t *balancer_ran(G_GNUC_UNUSED const json_t *args, const json_t *reply)
+static json_t *balancer_ran(const json_t *, const json_t *reply)
 {
     return json_boolean(json_flag(reply, "balancer_ran"));
 }
@@ -54,7 +54,7 @@ static const Param normalize_options[] = {
     {"table_names", PARAM_TABLE, "Only these tables.", COMPLETE_TABLE, .list = true},
     {"regex", PARAM_STRING, "Only the tables that match this pattern."},
     {"namespace", PARAM_NAMESPACE, "Only the tables of this namespace.", COMPLETE_NAMESPACE},
-    {0},
+    {},
 };
 
 // clang-format off
@@ -128,5 +128,5 @@ const Command switch_tools[] = {
         .run = normalize,
         SHOWN,
     },
-    {0},
+    {},
 };

@@ -2,6 +2,7 @@
 
 #include "admin/find.h"
 #include "base/text.h"
+#include "commands/groups.h"
 #include "replication/regions.h"
 
 json_t *tool_fetch(Session *session, AdminOperation operation, const json_t *args, const char *key, GError **error)
@@ -76,7 +77,7 @@ void tool_render_value(GString *out, const json_t *args, const json_t *result)
                            json_is_string(result) ? json_string_value(result) : flag);
 }
 
-static json_t *trace(G_GNUC_UNUSED Session *session, const json_t *args, GError **error)
+static json_t *trace(Session *, const json_t *args, GError **error)
 {
     if (text_equal(json_text(args, "action"), "start"))
         return fail_null(error, ERROR_USAGE,
@@ -85,8 +86,7 @@ static json_t *trace(G_GNUC_UNUSED Session *session, const json_t *args, GError 
     return json_false();
 }
 
-static json_t *close_region(G_GNUC_UNUSED Session *session, G_GNUC_UNUSED const json_t *args,
-                            G_GNUC_UNUSED GError **error)
+static json_t *close_region(Session *, const json_t *, GError **)
 {
     return json_string("DEPRECATED!!! Use 'unassign' command instead.");
 }
@@ -110,7 +110,7 @@ static const Command retired_tools[] = {
         .run = trace,
         .returns = RETURNS_VALUE,
     },
-    {0},
+    {},
 };
 
 const Command *const tool_tables[] = {switch_tools, region_tools,  store_tools, server_tools,

@@ -1,19 +1,22 @@
 /* The stock commands that hbsh lacks. They are listed so that a script that calls one hears why it stops. */
 #include "commands/command.h"
+#include "commands/groups.h"
 
-static json_t *refuse(G_GNUC_UNUSED Session *session, const json_t *args, GError **error)
+static json_t *refuse(Session *, const json_t *args, GError **error)
 {
     return fail_null(error, ERROR_FAILED, "hbsh does not have %s yet, nor the other %s commands. Use the stock shell.",
                      json_text(args, "command"), json_text(args, "group"));
 }
 
-static const Param anything[] = {{"arguments", PARAM_SPECS, .optional = true}, {0}};
+static const Param anything[] = {{"arguments", PARAM_SPECS, .optional = true}, {}};
 
 #define UNBUILT(group, command)                                                                                        \
-    {                                                                                                                  \
-        .name = #command, .summary = "Not in hbsh yet: use the stock shell", .params = anything, .example = #command,  \
-        .run = refuse, .presets = PRESETS({"command", #command}, {"group", group})                                     \
-    }
+    {.name = #command,                                                                                                 \
+     .summary = "Not in hbsh yet: use the stock shell",                                                                \
+     .params = anything,                                                                                               \
+     .example = #command,                                                                                              \
+     .run = refuse,                                                                                                    \
+     .presets = PRESETS({"command", #command}, {"group", group})}
 #define LABELS(command) UNBUILT("visibility label", command)
 #define RSGROUP(command) UNBUILT("rsgroup", command)
 
@@ -24,7 +27,7 @@ static const Command visibility_commands[] = {
     LABELS(list_labels),
     LABELS(set_auths),
     LABELS(set_visibility),
-    {0},
+    {},
 };
 
 static const Command rsgroup_commands[] = {
@@ -46,7 +49,7 @@ static const Command rsgroup_commands[] = {
     RSGROUP(rename_rsgroup),
     RSGROUP(show_rsgroup_config),
     RSGROUP(update_rsgroup_config),
-    {0},
+    {},
 };
 
 const Command *const visibility_tables[] = {visibility_commands, NULL};

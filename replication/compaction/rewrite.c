@@ -8,7 +8,7 @@
 bool compaction_is_reference(const char *file)
 {
     g_autoptr(GError) ignored = NULL;
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     return strchr(file, '/') && store_file_name_parse(strchr(file, '/') + 1, &name, &ignored) && name.parent;
 }
 

@@ -121,7 +121,7 @@ static json_t *preview(const Run *run)
 
 json_t *compact_tables_run(Session *session, const json_t *args, GError **error)
 {
-    g_auto(Window) window = {0};
+    g_auto(Window) window = {};
     g_auto(Run) run = run_new(session, args);
     if (!window_parse(&window, json_text(args, "window"), json_text(args, "time_zone"), error))
         return NULL;
@@ -132,7 +132,7 @@ json_t *compact_tables_run(Session *session, const json_t *args, GError **error)
                          json_text(args, "window"));
     g_autofree char *id = journal_new_id();
     Location *home = policy_home(session, run.cluster, error);
-    g_autoptr(Lease) lease = home && location_adopt(home, &(FileAttributes){0}, 0700, error)
+    g_autoptr(Lease) lease = home && location_adopt(home, &(FileAttributes){}, 0700, error)
                                  ? lease_take(home->files, LEASE_SUBJECT, id, error)
                                  : NULL;
     if (lease_is_in_the_way(*error))

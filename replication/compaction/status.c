@@ -36,7 +36,7 @@ static json_t *describe(const char *server, const json_t *load, const json_t *ru
                      total > 0 ? MIN((double)json_int(load, "current_compacted_kvs") / (double)total, 1) : 0);
 }
 
-json_t *compactions_run(Session *session, G_GNUC_UNUSED const json_t *args, GError **error)
+json_t *compactions_run(Session *session, const json_t *, GError **error)
 {
     json_auto_t *run = read_run(session, error);
     json_auto_t *loads = run ? regions_fetch_loads(session_cluster(session), NULL, error) : NULL;

@@ -105,7 +105,7 @@ static bool write_draft(const Commit *commit, const char *draft, GError **error)
     FileStore *files = export->to->files;
     g_autoptr(GString) list = checksums_format(export->plan, manifest_crc(export));
     g_autofree char *published = layout_snapshot_path(export->name);
-    FileInfo old = {0};
+    FileInfo old = {};
     if (!file_remove(files, draft, error) || !save_manifest(export, files, draft, list, error))
         return false;
     if (!export->replaces || !export->to->is_live)

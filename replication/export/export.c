@@ -88,7 +88,7 @@ bool export_adopt_target(const Location *from, Location *to, const FileAttribute
         return fail(error, ERROR_USAGE, "S3 has no owners or modes, so leave out CHUSER, CHGROUP and CHMOD.");
     FileInfo root;
     return file_stat(from->files, "", &root, error) &&
-           location_adopt(to, chosen ? chosen : &(FileAttributes){0}, root.mode, error);
+           location_adopt(to, chosen ? chosen : &(FileAttributes){}, root.mode, error);
 }
 
 static json_t *describe(const Export *export, PlanTotal sent)

@@ -54,7 +54,7 @@ bool plan_fill_sizes(Plan *plan, const Location *location, GError **error)
 
 static PlanTotal total_of(const GPtrArray *files, const PlanState *state)
 {
-    PlanTotal total = {0};
+    PlanTotal total = {};
     for (guint i = 0; i < files->len; i++) {
         const PlanFile *file = files->pdata[i];
         if (!state || file->state == *state)
@@ -83,7 +83,7 @@ static bool run_task(void *context, size_t index, GError **error)
     const Run *run = context;
     PlanWork *work = run->work;
     PlanFile *file = work->files->pdata[index];
-    Retry retry = {0};
+    Retry retry = {};
     for (gint64 began; began = g_get_monotonic_time(), !work->task(work, file, error);) {
         /* The wait starts at the first failure, and again after an attempt that ran well for a long time. */
         if (!retry.deadline || g_get_monotonic_time() - began > run->patience * G_TIME_SPAN_SECOND)

@@ -127,6 +127,6 @@ bool blocks_place(Blocks *blocks, FileStore *root, Spread spread, GError **error
     Measuring measuring = {blocks, root, by_host};
     if (root && !parallel_run(&(Parallel){blocks->regions->len, WORKERS, measure_region, NULL, &measuring}, error))
         return false;
-    placement_choose((Placement *)(void *)blocks->regions->data, blocks->regions->len, servers, spread);
+    placement_choose(&g_array_index(blocks->regions, Placement, 0), blocks->regions->len, servers, spread);
     return true;
 }

@@ -10,10 +10,10 @@ static int *find_excesses(const Placement *regions, guint count, int servers)
     }
     g_autofree bool *has_odd = g_new0(bool, (gsize)servers);
     for (guint odd = count % (guint)servers; odd > 0; odd--) {
-        int fullest = NO_SERVER;
-        for (int i = 0; i < servers; i++)
-            fullest = !has_odd[i] && (fullest == NO_SERVER || excess[i] > excess[fullest]) ? i : fullest;
-        has_odd[fullest] = true;
+        int fullest = 0;
+        for (int i = 1; i < servers; i++)
+            fullest = !has_odd[i] && (has_odd[fullest] || excess[i] > excess[fullest]) ? i : fullest;
+        has_odd[fullest] = true; // NOLINT(clang-analyzer-security.ArrayBound): there is a server
     }
     for (int i = 0; i < servers; i++)
         excess[i] -= (int)(count / (guint)servers) + has_odd[i];

@@ -27,7 +27,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 static void add_store_file(const Survey *survey, const char *region, const char *file)
 {
     g_autoptr(GError) foreign = NULL;
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     g_auto(GStrv) parts = g_strsplit(file ? file : "", "/", 2);
     if (g_strv_length(parts) != 2 || !store_file_name_parse(parts[1], &name, &foreign))
         return;

@@ -149,7 +149,7 @@ static bool note_start(json_t *mark, const json_t *report, const json_t *queue)
 }
 
 /* A roll adds one WAL for each that the server writes to. */
-static bool note_growth(json_t *mark, G_GNUC_UNUSED const json_t *report, const json_t *queue)
+static bool note_growth(json_t *mark, const json_t *, const json_t *queue)
 {
     gint64 growth = json_int(queue, "size_of_log_queue") - json_int(mark, "wals");
     json_object_set_new(mark, "open", json_integer(MAX(growth, 1)));
@@ -164,7 +164,7 @@ static bool has_grown(json_t *mark, const json_t *report, const json_t *queue)
 }
 
 /* A busy server has shipped a later edit. A quiet one has read its old WALs, and has nothing in flight. */
-static bool has_passed(json_t *mark, G_GNUC_UNUSED const json_t *report, const json_t *queue)
+static bool has_passed(json_t *mark, const json_t *, const json_t *queue)
 {
     return json_int(queue, "time_stamp_of_last_shipped_op") > json_int(mark, "time") ||
            (json_int(queue, "size_of_log_queue") <= json_int(mark, "open") && json_int(queue, "replication_lag") == 0);

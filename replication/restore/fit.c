@@ -26,7 +26,7 @@ GArray *fit_find_spans(const Manifest *manifest, const json_t *regions)
 {
     g_autoptr(GPtrArray) parts = manifest_serving_regions(manifest);
     GArray *spans = g_array_new(FALSE, FALSE, sizeof(Span));
-    Span span = {0};
+    Span span = {};
     for (guint region = 0, part = 0; region < json_array_size(regions) && part < parts->len;) {
         g_autoptr(GString) end = json_unescaped(json_object_get(json_array_get(regions, region), "end"));
         int order = compare_ends(bytes_of_buffer(end), ((ManifestRegion *)parts->pdata[part])->region_info->end_key);

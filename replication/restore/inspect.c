@@ -79,7 +79,7 @@ static void note_replaced(void *context, const ManifestEntry *entry)
     const HFileInfo *info = entry->name->parent ? NULL : g_hash_table_lookup(sifting->infos, entry->key);
     for (guint i = 0; info && i < info->replaces->len; i++) {
         g_autoptr(GError) ignored = NULL;
-        g_auto(StoreFileName) name = {0};
+        g_auto(StoreFileName) name = {};
         if (!store_file_name_parse(info->replaces->pdata[i], &name, &ignored))
             continue;
         const char *table = entry->table;

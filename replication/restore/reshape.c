@@ -69,8 +69,8 @@ static void make_changes(Cluster *cluster, AdminOperation operation, const json_
                          GError **cause)
 {
     size_t count = MIN(json_array_size(changes), AT_ONCE);
-    json_t *started[AT_ONCE] = {0};
-    GError *errors[AT_ONCE] = {0};
+    json_t *started[AT_ONCE] = {};
+    GError *errors[AT_ONCE] = {};
     for (size_t i = 0; i < count; i++)
         started[i] = admin_start(cluster, operation, json_object_get(json_array_get(changes, i), "input"), &errors[i]);
     for (size_t i = 0; i < count; i++) {

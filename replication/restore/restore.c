@@ -104,7 +104,7 @@ static void swap_back(const Restore *restore, const char *failsafe, GError **err
     g_autofree char *rejected = snapshot_new_name("rejected", restore->table);
     json_object_del(job_facts(restore->job), "failsafe");
     back.manifest = manifest_read(restore->root->files, failsafe, &problem);
-    if (back.manifest && swap_run(&back, rejected, &(SwapOutcome){0}, &problem)) {
+    if (back.manifest && swap_run(&back, rejected, &(SwapOutcome){}, &problem)) {
         session_notice(restore->session, "Snapshot %s keeps, for a day, what %s held before the rollback.", rejected,
                        restore->table);
         session_notice(restore->session, "Table %s is rolled back to its failsafe %s.", restore->table, failsafe);

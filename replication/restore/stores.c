@@ -132,7 +132,7 @@ static bool list_live(const Work *work, Store *store, GError **error)
 static bool archive(const Work *work, const Store *store, const FileEntry *entry, GError **error)
 {
     g_autoptr(GError) foreign = NULL;
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     if (entry->info.is_directory || !store_file_name_parse(entry->name, &name, &foreign) || name.table || name.parent)
         return true;
     g_autofree char *key = hfile_key(work->table, store->region, store->family, entry->name);
@@ -181,14 +181,14 @@ bool stores_exchange(const Stores *stores, GError **error)
 static bool note_links(const Work *work, Store *store, GError **error)
 {
     for (size_t i = 0; i < store->entries->n_store_files && !*error; i++) {
-        g_auto(StoreFileName) name = {0};
+        g_auto(StoreFileName) name = {};
         if (!store_file_name_parse(store->entries->store_files[i]->name, &name, error) || name.parent || !name.table)
             continue;
         g_autofree char *key = hfile_key(name.table, name.region, store->family, name.hfile);
         g_autofree char *directory = hfile_links_path(key);
         g_autofree char *note = g_strdelimit(g_strdup_printf("%s.%s", store->region, work->table), ":", '=');
         g_autofree char *path = g_build_filename(directory, note, NULL);
-        file_save(work->stores->root, path, (Bytes){0}, error);
+        file_save(work->stores->root, path, (Bytes){}, error);
     }
     return !*error;
 }

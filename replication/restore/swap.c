@@ -357,7 +357,7 @@ static bool mark_sequence(const Swap *swap, const json_t *region, gint64 sequenc
     g_autofree char *directory = layout_region_path(swap->pause.table, json_text(region, "encoded"), "recovered.edits");
     g_autofree char *path = g_strdup_printf("%s/%" G_GINT64_FORMAT ".seqid", directory, sequence);
     return !json_has_string(swap->pause.only, json_text(region, "encoded")) ||
-           file_save(swap->restore->root->files, path, (Bytes){0}, error);
+           file_save(swap->restore->root->files, path, (Bytes){}, error);
 }
 
 bool swap_reopen(const Restore *restore, const json_t *regions, gint64 sequence, GError **error)

@@ -53,8 +53,8 @@ json_t *hold_run(Session *session, const json_t *args, GError **error)
     g_autofree char *path = g_strdup_printf("%s/" HOLD_PREFIX "%" G_GINT64_FORMAT, directory, until);
     if (session->plan)
         session_plan(session, "%s snapshot %s.", until ? "Hold" : "End the holds on", name);
-    else if (!location_adopt(location, &(FileAttributes){0}, 0700, error) ||
-             (until && !file_save(location->files, path, (Bytes){0}, error)) ||
+    else if (!location_adopt(location, &(FileAttributes){}, 0700, error) ||
+             (until && !file_save(location->files, path, (Bytes){}, error)) ||
              !supersede(location, directory, &until, error))
         return NULL;
     return json_pack("{ss so}", "name", name, "until", until ? json_integer(until) : json_null());

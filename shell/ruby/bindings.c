@@ -101,7 +101,7 @@ static const Command *called_command(mrb_state *mrb)
     return command;
 }
 
-static mrb_value call_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value call_command(mrb_state *mrb, mrb_value)
 {
     GError *error = NULL;
     mrb_value value = run_command(mrb->ud, called_command(mrb), arguments_of_call(mrb), &error);
@@ -128,7 +128,7 @@ static mrb_value call_for_table(mrb_state *mrb, mrb_value table)
     return value;
 }
 
-static mrb_value no_such_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value no_such_command(mrb_state *mrb, mrb_value)
 {
     mrb_sym name;
     const mrb_value *values;
@@ -139,7 +139,7 @@ static mrb_value no_such_command(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     bindings_raise_as(mrb, "NoMethodError", error);
 }
 
-static mrb_value key_named(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value key_named(mrb_state *mrb, mrb_value)
 {
     const char *name;
     mrb_get_args(mrb, "z", &name);
@@ -159,7 +159,7 @@ static mrb_value run_at_top(mrb_state *mrb, struct RProc *code)
 }
 
 /* Says whether that was still to do. */
-static mrb_value load_optional(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value load_optional(mrb_state *mrb, mrb_value)
 {
     Ruby *ruby = mrb->ud;
     if (ruby->has_optional)
@@ -177,7 +177,7 @@ void bindings_prepare_for(mrb_state *mrb, const char *statement)
         mrb_funcall(mrb, mrb_obj_value(mrb_module_get(mrb, "Hbsh")), "load_optional", 0);
 }
 
-static mrb_value load_file(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value load_file(mrb_state *mrb, mrb_value)
 {
     const char *path;
     mrb_get_args(mrb, "z", &path);

@@ -17,7 +17,7 @@ typedef struct {
     const char *complaint; /* for a refusal; the default is Java */
 } Rule;
 
-static const char *java_constant(G_GNUC_UNUSED Ruby *ruby, const GMatchInfo *match)
+static const char *java_constant(Ruby *, const GMatchInfo *match)
 {
     g_autofree char *owner = g_match_info_fetch(match, 1);
     g_autofree char *name = g_match_info_fetch(match, 2);

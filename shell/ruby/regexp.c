@@ -7,7 +7,7 @@
 
 enum { RUBY_IGNORECASE = 1, RUBY_EXTENDED = 2, RUBY_MULTILINE = 4 };
 
-static void free_pattern(G_GNUC_UNUSED mrb_state *mrb, void *pattern)
+static void free_pattern(mrb_state *, void *pattern)
 {
     g_clear_pointer(&pattern, g_regex_unref);
 }

@@ -28,7 +28,7 @@ static mrb_value write_text(mrb_state *mrb, mrb_value self)
     return self;
 }
 
-static mrb_value read_line(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value read_line(mrb_state *mrb, mrb_value)
 {
     Shell *shell = ((Ruby *)mrb->ud)->shell;
     GString *line = g_string_new(NULL);
@@ -54,7 +54,7 @@ static mrb_value sleep_for(mrb_state *mrb, mrb_value self)
 }
 
 /* Runs a line in sh, and gives its exit status. */
-static mrb_value run_program(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value run_program(mrb_state *mrb, mrb_value)
 {
     const char *line;
     mrb_get_args(mrb, "z", &line);
@@ -67,7 +67,7 @@ static mrb_value run_program(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     return mrb_fixnum_value(status);
 }
 
-static mrb_value environment(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value environment(mrb_state *mrb, mrb_value)
 {
     mrb_value variables = mrb_hash_new(mrb);
     for (char **entry = environ; *entry; entry++) {
@@ -88,12 +88,12 @@ static mrb_value set_variable(mrb_state *mrb, mrb_value self)
     return self;
 }
 
-static mrb_value find_files(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value find_files(mrb_state *mrb, mrb_value)
 {
     const char *pattern;
     mrb_get_args(mrb, "z", &pattern);
     mrb_value paths = mrb_ary_new(mrb);
-    glob_t found = {0};
+    glob_t found = {};
     glob(pattern, GLOB_BRACE, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         mrb_ary_push(mrb, paths, mrb_str_new_cstr(mrb, found.gl_pathv[i]));
@@ -110,7 +110,7 @@ static mrb_value make_directories(mrb_state *mrb, mrb_value self)
     return self;
 }
 
-static mrb_value hex_digest(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value hex_digest(mrb_state *mrb, mrb_value)
 {
     static const GChecksumType types[] = {G_CHECKSUM_MD5, G_CHECKSUM_SHA1, G_CHECKSUM_SHA256, G_CHECKSUM_SHA512};
     mrb_int size;
@@ -126,7 +126,7 @@ static mrb_value hex_digest(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     return mrb_nil_value();
 }
 
-static mrb_value parse_json(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value parse_json(mrb_state *mrb, mrb_value)
 {
     const char *text;
     mrb_int length;
@@ -140,7 +140,7 @@ static mrb_value parse_json(mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
     return value;
 }
 
-static mrb_value process_id(G_GNUC_UNUSED mrb_state *mrb, G_GNUC_UNUSED mrb_value self)
+static mrb_value process_id(mrb_state *, mrb_value)
 {
     return mrb_fixnum_value(getpid());
 }

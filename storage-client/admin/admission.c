@@ -52,7 +52,7 @@ void admission_leave(Admission *admission, const void *connection)
     g_hash_table_remove(admission->guests, connection);
 }
 
-static gboolean dismiss(G_GNUC_UNUSED void *connection, void *data, G_GNUC_UNUSED void *unused)
+static gboolean dismiss(void *, void *data, void *)
 {
     const Stranger *stranger = data;
     return retry_expired(&stranger->patience) && shutdown(stranger->fd, SHUT_RDWR) == 0;

@@ -135,7 +135,7 @@ json_t *handle_merge_regions(HBase *hbase, const json_t *input, GError **error)
     return start_procedure(hbase, "MergeTableRegions", &request, error);
 }
 
-static bool copy_region_info(G_GNUC_UNUSED HBase *hbase, const Region *region, void *info, G_GNUC_UNUSED GError **error)
+static bool copy_region_info(HBase *, const Region *region, void *info, GError **)
 {
     *(Pb__RegionInfo **)info = wire_copy(region->info);
     return true;

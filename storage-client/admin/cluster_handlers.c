@@ -38,7 +38,7 @@ static json_int_t site_number(const HBase *hbase, const char *key, const char *f
     return g_ascii_strtoll(text, NULL, 10);
 }
 
-json_t *handle_cluster(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_cluster(HBase *hbase, const json_t *, GError **error)
 {
     Pb__Option options[] = {PB__OPTION__HBASE_VERSION, PB__OPTION__CLUSTER_ID, PB__OPTION__MASTER};
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
@@ -129,7 +129,7 @@ static json_t *transitions_to_json(const Pb__ClusterStatus *status)
     return regions;
 }
 
-json_t *handle_status(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_status(HBase *hbase, const json_t *, GError **error)
 {
     Pb__Option options[] = {
         PB__OPTION__HBASE_VERSION,  PB__OPTION__CLUSTER_ID,          PB__OPTION__LIVE_SERVERS,
@@ -168,7 +168,7 @@ json_t *list_live_servers(HBase *hbase, GError **error)
 }
 
 /* The live servers that take regions. */
-json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_servers(HBase *hbase, const json_t *, GError **error)
 {
     Pb__ListDecommissionedRegionServersRequest request = PB__LIST_DECOMMISSIONED_REGION_SERVERS_REQUEST__INIT;
     RpcCall call = {"ListDecommissionedRegionServers", &request,
@@ -186,7 +186,7 @@ json_t *handle_list_servers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GEr
     return json_pack("{so}", "servers", servers);
 }
 
-json_t *handle_transitions(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_transitions(HBase *hbase, const json_t *, GError **error)
 {
     pb_auto Pb__GetClusterStatusResponse *reply =
         get_status(hbase, (Pb__Option[]){PB__OPTION__REGIONS_IN_TRANSITION}, 1, error);
@@ -202,7 +202,7 @@ static json_t *tasks_to_json(const Pb__ServerName *server, Pb__ServerTask *const
 }
 
 /* A region server's tasks are as of its last report to the master. */
-json_t *handle_list_tasks(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_tasks(HBase *hbase, const json_t *, GError **error)
 {
     Pb__Option options[] = {PB__OPTION__HBASE_VERSION, PB__OPTION__MASTER, PB__OPTION__TASKS};
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, options, G_N_ELEMENTS(options), error);
@@ -245,7 +245,7 @@ static json_t *list_groups(const char *user)
 }
 
 /* Only the master can tell whether it demands Kerberos, and accepts the ticket. */
-json_t *handle_whoami(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_whoami(HBase *hbase, const json_t *, GError **error)
 {
     pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__CLUSTER_ID}, 1, error);
     if (!reply)

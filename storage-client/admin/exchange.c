@@ -114,8 +114,7 @@ typedef struct {
     GError **error;
 } Query;
 
-static enum MHD_Result add_argument(void *context, G_GNUC_UNUSED enum MHD_ValueKind kind, const char *name,
-                                    const char *text)
+static enum MHD_Result add_argument(void *context, enum MHD_ValueKind, const char *name, const char *text)
 {
     const Query *query = context;
     if (json_object_get(query->input, name))
@@ -145,8 +144,7 @@ static json_t *run(const Reception *reception, struct MHD_Connection *connection
 }
 
 enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connection, const char *path,
-                                 const char *method, G_GNUC_UNUSED const char *version, const char *piece,
-                                 size_t *piece_size, void **state)
+                                 const char *method, const char *, const char *piece, size_t *piece_size, void **state)
 {
     Exchange *exchange = *state;
     if (!exchange) {
@@ -168,8 +166,7 @@ enum MHD_Result exchange_advance(void *reception, struct MHD_Connection *connect
     return response ? respond(connection, status, response) : refuse(connection, exchange);
 }
 
-void exchange_finish(void *reception, G_GNUC_UNUSED struct MHD_Connection *connection, void **state,
-                     G_GNUC_UNUSED enum MHD_RequestTerminationCode reason)
+void exchange_finish(void *reception, struct MHD_Connection *, void **state, enum MHD_RequestTerminationCode)
 {
     g_autofree Exchange *exchange = g_steal_pointer(state);
     if (!exchange)

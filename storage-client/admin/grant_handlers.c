@@ -131,7 +131,7 @@ json_t *handle_revoke(HBase *hbase, const json_t *input, GError **error)
     return explain(call_master(hbase, &call, EFFECT_REPEATABLE, error), error);
 }
 
-json_t *handle_security(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_security(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall call = {"getSecurityCapabilities", &pb__security_capabilities_request__descriptor,
                      &pb__security_capabilities_response__descriptor};

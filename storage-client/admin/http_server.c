@@ -16,7 +16,7 @@ struct HttpServer {
     int closed_listener; /* -1 until it drains */
 };
 
-static void on_connection(void *admission, struct MHD_Connection *connection, G_GNUC_UNUSED void **state,
+static void on_connection(void *admission, struct MHD_Connection *connection, void **,
                           enum MHD_ConnectionNotificationCode event)
 {
     if (event == MHD_CONNECTION_NOTIFY_STARTED)
@@ -27,7 +27,7 @@ static void on_connection(void *admission, struct MHD_Connection *connection, G_
 }
 
 /* A decoded %00 would cut a name short, and so name something else. It is left as it is, which no name can be. */
-static size_t unescape(G_GNUC_UNUSED void *server, G_GNUC_UNUSED struct MHD_Connection *connection, char *text)
+static size_t unescape(void *, struct MHD_Connection *, char *text)
 {
     return strstr(text, "%00") ? strlen(text) : MHD_http_unescape(text);
 }

@@ -5,7 +5,7 @@
 #include "hbase/loading.pb-c.h"
 #include "hbase/meta.h"
 
-json_t *handle_load_settings(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
+json_t *handle_load_settings(HBase *hbase, const json_t *, GError **)
 {
     g_autofree char *zstd = site_get(hbase->reach->site, "hbase.io.compress.zstd.codec", "");
     g_autofree char *replicates = site_get(hbase->reach->site, "hbase.replication.bulkload.enabled", "false");

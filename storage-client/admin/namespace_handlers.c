@@ -2,7 +2,7 @@
 #include "admin/handlers.h"
 #include "hbase/schema.h"
 
-json_t *handle_list_namespaces(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_namespaces(HBase *hbase, const json_t *, GError **error)
 {
     Pb__ListNamespaceDescriptorsRequest request = PB__LIST_NAMESPACE_DESCRIPTORS_REQUEST__INIT;
     RpcCall call = {"ListNamespaceDescriptors", &request, &pb__list_namespace_descriptors_response__descriptor};

@@ -3,14 +3,14 @@
 #include "hbase/schema.h"
 
 // clang-format off
-#define NO_FIELDS {0}
+#define NO_FIELDS {}
 #define TABLE {"table", FIELD_TABLE, true}
 #define NAMESPACE {"namespace", FIELD_NAMESPACE, true}
 #define NONCE {"nonce", FIELD_COUNT}
 
 const Operation admin_operations[ADMIN_OPERATION_COUNT] = {
 #define OPERATION(id, name, method, path, effect, ...) \
-    {#name, method, path, EFFECT_##effect, handle_##name, (const Field[]){__VA_ARGS__, {0}}},
+    {#name, method, path, EFFECT_##effect, handle_##name, (const Field[]){__VA_ARGS__, {}}},
 #include "admin/operations/all.def"
 };
 // clang-format on

@@ -44,7 +44,7 @@ typedef struct {
     const char *path; /* {field} stands for a field; the others go in the query of a GET or DELETE, or in the body */
     Effect effect;
     Handler *handler;
-    const Field *fields; /* ends in {0}. A "nonce" is filled in if absent, and makes a repeated request harmless. */
+    const Field *fields; /* ends in {}. A "nonce" is filled in if absent, and makes a repeated request harmless. */
 } Operation;
 
 extern const Operation admin_operations[ADMIN_OPERATION_COUNT];

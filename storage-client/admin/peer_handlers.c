@@ -14,7 +14,7 @@ static Pb__ListReplicationPeersResponse *fetch_peers(HBase *hbase, GError **erro
     return error_forgive(error, ERROR_UNSUPPORTED) ? znodes_list_peers(hbase, error) : all;
 }
 
-json_t *handle_describe_peers(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_describe_peers(HBase *hbase, const json_t *, GError **error)
 {
     pb_auto Pb__ListReplicationPeersResponse *reply = fetch_peers(hbase, error);
     if (!reply)
@@ -123,14 +123,14 @@ json_t *handle_remove_peer(HBase *hbase, const json_t *input, GError **error)
 }
 
 /* What another cluster's peer needs to reach this one, as far as the site files tell. */
-json_t *handle_cluster_key(HBase *hbase, G_GNUC_UNUSED const json_t *input, G_GNUC_UNUSED GError **error)
+json_t *handle_cluster_key(HBase *hbase, const json_t *, GError **)
 {
     g_autofree char *key = cluster_key_of_site(hbase->reach->site);
     return json_pack("{so}", "cluster_key", json_escaped(bytes_of_string(key)));
 }
 
 /* The user tables that have families with a replication scope, and the scope of each such family. */
-json_t *handle_list_scopes(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_scopes(HBase *hbase, const json_t *, GError **error)
 {
     Pb__GetTableDescriptorsRequest request = PB__GET_TABLE_DESCRIPTORS_REQUEST__INIT;
     RpcCall call = {"GetTableDescriptors", &request, &pb__get_table_descriptors_response__descriptor};
@@ -153,7 +153,7 @@ json_t *handle_list_scopes(HBase *hbase, G_GNUC_UNUSED const json_t *input, GErr
 }
 
 /* "done" means that no change to a peer is under way. */
-json_t *handle_get_peer_modification(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_get_peer_modification(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall ask = {"IsReplicationPeerModificationEnabled",
                     &pb__is_replication_peer_modification_enabled_request__descriptor,
@@ -177,7 +177,7 @@ json_t *handle_set_peer_modification(HBase *hbase, const json_t *input, GError *
 }
 
 /* Each server's queues as it last reported them, and when it did so by its own clock. */
-json_t *handle_replication_reports(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_replication_reports(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall call = {"GetClusterStatus", &pb__get_cluster_status_request__descriptor,
                      &pb__get_cluster_status_response_proto__descriptor,

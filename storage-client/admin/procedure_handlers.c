@@ -110,7 +110,7 @@ static json_t *procedures_to_json(Pb__Procedure *const *procedures, size_t count
     return list;
 }
 
-json_t *handle_list_procedures(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_procedures(HBase *hbase, const json_t *, GError **error)
 {
     Pb__GetProceduresRequest request = PB__GET_PROCEDURES_REQUEST__INIT;
     RpcCall call = {"GetProcedures", &request, &pb__get_procedures_response__descriptor};

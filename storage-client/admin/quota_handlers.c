@@ -81,7 +81,7 @@ static bool read_settings(json_t *items, const char *row, const char *column, By
 }
 
 /* Each quota has the fields that set_quota takes. */
-json_t *handle_list_quotas(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_quotas(HBase *hbase, const json_t *, GError **error)
 {
     return read_quota_table(hbase, "quotas", "q", read_settings, error);
 }
@@ -146,12 +146,12 @@ static bool read_snapshot_size(json_t *items, const char *row, const char *colum
                                                           (json_int_t)size->quota_usage)) == 0;
 }
 
-json_t *handle_quota_snapshot_sizes(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_quota_snapshot_sizes(HBase *hbase, const json_t *, GError **error)
 {
     return read_quota_table(hbase, "snapshots", "u", read_snapshot_size, error);
 }
 
-json_t *handle_quota_table_sizes(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_quota_table_sizes(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall call = {"GetSpaceQuotaRegionSizes", &pb__get_space_quota_region_sizes_request__descriptor,
                      &pb__get_space_quota_region_sizes_response__descriptor};
@@ -163,7 +163,7 @@ json_t *handle_quota_table_sizes(HBase *hbase, G_GNUC_UNUSED const json_t *input
     return reply ? json_pack("{sO}", "tables", items) : NULL;
 }
 
-json_t *handle_get_throttling(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_get_throttling(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall call = {"IsRpcThrottleEnabled", &pb__is_rpc_throttle_enabled_request__descriptor,
                      &pb__is_rpc_throttle_enabled_response__descriptor};

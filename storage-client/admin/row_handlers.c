@@ -75,7 +75,7 @@ static Pb__MutationProto__ColumnValue *new_change(const json_t *input, AdminOper
 {
     pb_auto Pb__Column *column = rows_parse_column(json_object_get(input, "column"));
     Change *change = wire_new(&pb__mutation_proto__column_value__qualifier_value__descriptor);
-    change->qualifier = wire_own_bytes(column->n_qualifier ? column->qualifier[0] : (Bytes){0});
+    change->qualifier = wire_own_bytes(column->n_qualifier ? column->qualifier[0] : (Bytes){});
     change->timestamp = (guint64)json_int_or(input, "timestamp", NOW);
     change->value = operation == ADMIN_INCREMENT
                         ? rows_own_long(json_int(input, "amount") * (json_flag(input, "subtract") ? -1 : 1))

@@ -84,13 +84,13 @@ static bool fetch(Walk *walk, ScanReply *reply, GError **error)
 }
 
 /* One call only, since the region must be found again from wherever that leaves the scan. */
-static bool take_reply(G_GNUC_UNUSED HBase *hbase, const Region *region, void *context, GError **error)
+static bool take_reply(HBase *, const Region *region, void *context, GError **error)
 {
     Walk *walk = context;
     bool aimed = aim_scanner(walk, region, error);
     if (aimed && page_is_at_limit(walk->page))
         return walk->done = true;
-    g_auto(ScanReply) reply = {0};
+    g_auto(ScanReply) reply = {};
     if (!aimed || !fetch(walk, &reply, error)) {
         walk->replica++;
         return false;
@@ -197,7 +197,7 @@ json_t *handle_region_edges(HBase *hbase, const json_t *input, GError **error)
     if (!regions || (regions->len == 0 && !meta_require_serving(hbase, table, error)))
         return NULL;
     json_t *edges = json_array();
-    Bytes last = {0};
+    Bytes last = {};
     for (guint i = 0; i < regions->len; i++) {
         Bytes key = ((const Region *)regions->pdata[i])->info->start_key;
         if (bytes_compare(key, last) > 0)
@@ -206,12 +206,12 @@ json_t *handle_region_edges(HBase *hbase, const json_t *input, GError **error)
     return json_pack("{so}", "edges", edges);
 }
 
-static void ignore_row(G_GNUC_UNUSED void *context, G_GNUC_UNUSED Pb__Cell *const *cells, G_GNUC_UNUSED size_t count)
+static void ignore_row(void *, Pb__Cell *const *, size_t)
 {
 }
 
 /* Opening a scanner seeks in every file of the region, so one reply proves enough. */
-static bool probe_region(HBase *hbase, const Region *region, G_GNUC_UNUSED void *context, GError **error)
+static bool probe_region(HBase *hbase, const Region *region, void *, GError **error)
 {
     pb_auto Pb__Scan *scan = wire_new(&pb__scan__descriptor);
     scan->start_row = wire_own_bytes(region->info->start_key);

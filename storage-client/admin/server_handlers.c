@@ -61,7 +61,7 @@ json_t *handle_recommission(HBase *hbase, const json_t *input, GError **error)
 }
 
 /* Were this repeated after a lost reply, it would stop the master that took over. */
-json_t *handle_stop_master(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_stop_master(HBase *hbase, const json_t *, GError **error)
 {
     return call_master(hbase, &(JsonCall){"StopMaster", NO_REQUEST, NO_REPLY}, EFFECT_ONCE, error);
 }

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "hbase/dependents.h"
 
-json_t *handle_list_snapshots(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_list_snapshots(HBase *hbase, const json_t *, GError **error)
 {
     Pb__GetCompletedSnapshotsRequest request = PB__GET_COMPLETED_SNAPSHOTS_REQUEST__INIT;
     RpcCall call = {"GetCompletedSnapshots", &request, &pb__get_completed_snapshots_response__descriptor};

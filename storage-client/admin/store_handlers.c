@@ -25,7 +25,7 @@ static bool is_chosen(void *context, const Region *region)
            (!chosen->server || servers_name_matches(chosen->server, place));
 }
 
-static void count_region(void *context, G_GNUC_UNUSED const Region *region, G_GNUC_UNUSED const void *reply)
+static void count_region(void *context, const Region *, const void *)
 {
     ((Chosen *)context)->count++;
 }
@@ -103,13 +103,13 @@ json_t *handle_minor_compact(HBase *hbase, const json_t *input, GError **error)
     return compact(hbase, input, false, error);
 }
 
-static bool is_placed(G_GNUC_UNUSED void *context, const Region *region)
+static bool is_placed(void *, const Region *region)
 {
     return region_is_placed(region);
 }
 
 /* MINOR and MAJOR are the two bits of MAJOR_AND_MINOR. */
-static void add_state(void *state, G_GNUC_UNUSED const Region *region, const void *reply)
+static void add_state(void *state, const Region *, const void *reply)
 {
     *(int *)state |= (int)((const Pb__GetRegionInfoResponse *)reply)->compaction_state;
 }

@@ -82,7 +82,7 @@ json_t *handle_run_chore(HBase *hbase, const json_t *input, GError **error)
 
 /* Has the master clear away the parents of splits and merges now, rather than within five minutes. Jobs want this
  * repeated through a master's restart. */
-json_t *handle_run_janitor(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_run_janitor(HBase *hbase, const json_t *, GError **error)
 {
     JsonCall call = {"RunCatalogScan", &pb__run_catalog_scan_request__descriptor,
                      &pb__stop_server_response__descriptor};

@@ -59,7 +59,7 @@ json_t *handle_create_table(HBase *hbase, const json_t *input, GError **error)
         Bytes *added = &request->split_keys[request->n_split_keys++];
         *added = json_take_bytes(key);
         /* The master would make a broken table of an empty key. */
-        if (bytes_compare(key_index ? added[-1] : (Bytes){0}, *added) >= 0)
+        if (bytes_compare(key_index ? added[-1] : (Bytes){}, *added) >= 0)
             return fail_null(error, ERROR_USAGE, "Split keys must be in rising order, and not empty.");
     }
     SET_NONCE(*request, input);

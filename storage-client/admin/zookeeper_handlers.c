@@ -147,7 +147,7 @@ static json_t *describe_member(const HBase *hbase, const Address *member)
     return json_pack("{so so}", "name", json_sprintf("%s:%d", member->host, member->port), "statistics", statistics);
 }
 
-json_t *handle_dump_zookeeper(HBase *hbase, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *handle_dump_zookeeper(HBase *hbase, const json_t *, GError **error)
 {
     json_auto_t *result = discover_in_zookeeper(hbase, read_cluster, hbase, error);
     g_autoptr(GArray) members = result ? discover_quorum(hbase, error) : NULL;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef enum {
     ERROR_FAILED,
@@ -52,7 +51,7 @@ bool error_is(const GError *error, ErrorKind kind);
 /* Clears an error of this kind, and says whether it did. */
 bool error_forgive(GError **error, ErrorKind kind);
 
-/* Java's servers name their exceptions. A table of these, ending in {0}, classes them. */
+/* Java's servers name their exceptions. A table of these, ending in {}, classes them. */
 typedef struct {
     const char *class_name; /* without its package */
     ErrorKind kind;

@@ -3,8 +3,8 @@
 #include <stdatomic.h>
 
 static atomic_bool raised;
-static _Thread_local int shields;
-static _Thread_local const int *watched;
+static thread_local int shields;
+static thread_local const int *watched;
 
 void interrupt_raise(void)
 {

@@ -8,8 +8,8 @@ static bool read_up_to(const char *path, size_t limit, GString *text)
     if (!file)
         return false;
     char block[16384];
-    for (size_t got; text->len <= limit && (got = fread(block, 1, sizeof block, file)) > 0;)
-        g_string_append_len(text, block, (gssize)got);
+    while (text->len <= limit && !feof(file) && !ferror(file))
+        g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
     bool failed = ferror(file);
     return fclose(file) == 0 && !failed;
 }

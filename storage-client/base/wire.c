@@ -82,7 +82,7 @@ Bytes wire_get_bytes(WireReader *reader, size_t length)
 {
     reader->failed |= length > reader->rest.len;
     if (reader->failed || length == 0)
-        return (Bytes){0};
+        return (Bytes){};
     Bytes bytes = {length, reader->rest.data};
     reader->rest.data += length;
     reader->rest.len -= length;

@@ -33,7 +33,7 @@ static FileInfo info_of(const struct stat *status)
     return info;
 }
 
-static bool local_stat(G_GNUC_UNUSED FileStore *store, const char *path, FileInfo *info, GError **error)
+static bool local_stat(FileStore *, const char *path, FileInfo *info, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
@@ -42,13 +42,14 @@ static bool local_stat(G_GNUC_UNUSED FileStore *store, const char *path, FileInf
     return true;
 }
 
-static bool local_list(G_GNUC_UNUSED FileStore *store, const char *path, GPtrArray *entries, GError **error)
+static bool local_list(FileStore *, const char *path, GPtrArray *entries, GError **error)
 {
     DIR *directory = opendir(path);
     if (!directory)
         return fail_errno(error, "Cannot list %s", path);
     for (const struct dirent *entry; errno = 0, (entry = readdir(directory));) {
         struct stat status;
+        // NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): an open directory has a descriptor
         if (fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
             FileInfo info = info_of(&status);
             file_entry_add(entries, bytes_of_string(entry->d_name), &info);
@@ -61,7 +62,7 @@ static bool local_list(G_GNUC_UNUSED FileStore *store, const char *path, GPtrArr
     return whole;
 }
 
-static bool local_make_directory(G_GNUC_UNUSED FileStore *store, const char *path, unsigned mode, GError **error)
+static bool local_make_directory(FileStore *, const char *path, unsigned mode, GError **error)
 {
     if (mkdir(path, mode) == 0 ? chmod(path, mode) == 0 : errno == EEXIST)
         return true;
@@ -87,8 +88,7 @@ static bool find_id(const char *name, bool is_group, unsigned *id, GError **erro
     return found || fail(error, ERROR_USAGE, "This machine has no %s '%s'.", is_group ? "group" : "user", name);
 }
 
-static bool local_set_attributes(G_GNUC_UNUSED FileStore *store, const char *path, const FileAttributes *attributes,
-                                 GError **error)
+static bool local_set_attributes(FileStore *, const char *path, const FileAttributes *attributes, GError **error)
 {
     uid_t user;
     gid_t group;
@@ -104,20 +104,19 @@ static bool local_set_attributes(G_GNUC_UNUSED FileStore *store, const char *pat
     return true;
 }
 
-static bool local_remove(G_GNUC_UNUSED FileStore *store, const char *path, bool is_directory, GError **error)
+static bool local_remove(FileStore *, const char *path, bool is_directory, GError **error)
 {
     return (is_directory ? rmdir(path) : unlink(path)) == 0 || fail_errno(error, "Cannot remove %s", path);
 }
 
-static bool local_rename(G_GNUC_UNUSED FileStore *store, const char *from, const char *to, FileRenameMode mode,
-                         GError **error)
+static bool local_rename(FileStore *, const char *from, const char *to, FileRenameMode mode, GError **error)
 {
     if (mode == FILE_KEEP_EXISTING && access(to, F_OK) == 0)
         return fail(error, ERROR_EXISTS, "%s already exists.", to);
     return rename(from, to) == 0 || fail_errno(error, "Cannot rename %s to %s", from, to);
 }
 
-static bool local_free_space(G_GNUC_UNUSED FileStore *store, const char *path, guint64 *bytes, GError **error)
+static bool local_free_space(FileStore *, const char *path, guint64 *bytes, GError **error)
 {
     struct statvfs status;
     if (statvfs(path, &status) != 0)
@@ -212,7 +211,7 @@ static void local_close(FileStore *store)
     g_free(store);
 }
 
-FileStore *local_store_new(G_GNUC_UNUSED const FileServer *server)
+FileStore *local_store_new(const FileServer *)
 {
     static const FileDriver driver = {
         .close = local_close,

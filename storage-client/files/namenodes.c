@@ -20,7 +20,7 @@ static const ExceptionRule exceptions[] = {
     {"SafeModeException", ERROR_BUSY},
     {"SecurityException", ERROR_DENIED, "HDFS: "},
     {"StandbyException", ERROR_MOVED, "The NameNode is not the active one: "},
-    {0},
+    {},
 };
 
 void namenodes_set_exception(const Reach *reach, const char *class_name, const char *text, GError **error)

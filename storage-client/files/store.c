@@ -25,7 +25,7 @@ void file_store_close(FileStore *store)
     g_free(store->owner);
     g_free(store->group);
     /* The driver's connections go first. */
-    g_autoptr(Reach) reach G_GNUC_UNUSED = store->reach;
+    g_autoptr(Reach) reach [[maybe_unused]] = store->reach;
     store->driver->close(store);
 }
 

@@ -109,7 +109,7 @@ FileStore *file_store_open(const char *url, const FileStoreOptions *options, GEr
     FileServer server = {.options = options, .reach = reach};
     if (*error || !parse_server(authority, &schemes[kind], &server, error))
         return NULL;
-    g_autoptr(GArray) namenodes G_GNUC_UNUSED = server.namenodes;
+    g_autoptr(GArray) namenodes [[maybe_unused]] = server.namenodes;
     path = schemes[kind].create == s3_store_new && !*path ? "/" : path;
     if (path[0] != '/' || !g_utf8_validate(url, -1, NULL))
         return fail_null(error, ERROR_USAGE, "The location %s needs an absolute path, in UTF-8.", url);

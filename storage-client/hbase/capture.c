@@ -18,7 +18,7 @@ static bool add_file(FileStore *root, const char *directory, const char *text, g
                      GError **error)
 {
     g_autoptr(GError) foreign = NULL;
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     if (!store_file_name_parse(text, &name, &foreign) || (size == 0 && (!name.table || name.parent)))
         return true;
     g_autofree char *path = g_build_filename(directory, text, NULL);
@@ -85,7 +85,7 @@ Manifest *capture_table(FileStore *root, const char *table, const json_t *schema
 {
     g_autoptr(Manifest) manifest = capture_regions(table, schema, regions, snapshot);
     if (schema_find_family_with(schema, "IS_MOB", "true"))
-        manifest_add_region(manifest, 0, bytes_of_string(MOB_REGION_START), (Bytes){0});
+        manifest_add_region(manifest, 0, bytes_of_string(MOB_REGION_START), (Bytes){});
     Capture capture = {root, table, schema, manifest};
     return parallel_run(&(Parallel){manifest->data->n_region_manifests, WORKERS, capture_region, NULL, &capture}, error)
                ? g_steal_pointer(&manifest)

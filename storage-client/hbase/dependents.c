@@ -102,11 +102,10 @@ static void note_reference(void *context, const ManifestEntry *entry)
     g_hash_table_add(search->families, g_strdup(entry->family));
 }
 
-static bool note_holder(const Search *search, G_GNUC_UNUSED const Store *store, const char *text,
-                        G_GNUC_UNUSED GError **error)
+static bool note_holder(const Search *search, const Store *, const char *text, GError **)
 {
     g_autoptr(GError) ignored = NULL;
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     if (store_file_name_parse(text, &name, &ignored) && name.table && name.parent &&
         g_hash_table_contains(search->hfiles, name.hfile))
         add_found(search, search->table);

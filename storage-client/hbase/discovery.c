@@ -65,7 +65,7 @@ Bytes discover_znode_contents(const GByteArray *data)
         wire_get_bytes(&reader, 1);
         wire_get_bytes(&reader, wire_get_u32(&reader));
     }
-    return reader.failed ? (Bytes){0} : reader.rest;
+    return reader.failed ? (Bytes){} : reader.rest;
 }
 
 /* A member hangs up on its clients while the quorum elects a leader, which is worth waiting for. */

@@ -38,6 +38,6 @@ const FilterKind filter_kinds[] = {
     {&pb__page_filter__descriptor, "ROWS", {{ARGUMENT_LONG, "page_size"}}},
     {&pb__value_filter__descriptor, COMPARING},
     {&pb__column_pagination_filter__descriptor, "LIMIT, OFFSET", {{ARGUMENT_INT, "limit"}, {ARGUMENT_INT, "offset"}}},
-    {0},
+    {},
 };
 // clang-format on

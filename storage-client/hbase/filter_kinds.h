@@ -29,5 +29,5 @@ typedef struct {
     FilterArgument arguments[MAX_FILTER_ARGUMENTS + 1]; /* they end at one with no field */
 } FilterKind;
 
-/* In the order in which the stock shell lists them. Ends in {0}. */
+/* In the order in which the stock shell lists them. Ends in {}. */
 extern const FilterKind filter_kinds[];

@@ -34,7 +34,7 @@ static Bytes look(Window *window, guint64 offset, size_t size, GError **error)
             g_byte_array_append(bytes, chunk.data->data, chunk.data->len);
     }
     size_t skipped = offset - window->offset;
-    return *error || skipped >= bytes->len ? (Bytes){0}
+    return *error || skipped >= bytes->len ? (Bytes){}
                                            : (Bytes){MIN(size, bytes->len - skipped), bytes->data + skipped};
 }
 
@@ -81,7 +81,7 @@ GByteArray *hfile_read_block(const HFileSource *source, guint64 offset, Codec co
 static Pb__FileInfo *read_info_block(Window *window, guint64 offset, Codec codec, GError **error)
 {
     g_autoptr(GByteArray) plain = read_block(window, offset, codec, FILE_INFO_BLOCK, error);
-    WireReader reader = {.rest = plain ? bytes_of_array(plain) : (Bytes){0}};
+    WireReader reader = {.rest = plain ? bytes_of_array(plain) : (Bytes){}};
     return take_magic(&reader, "PBUF") ? wire_get_delimited(&reader, &pb__file_info__descriptor) : NULL;
 }
 
@@ -121,7 +121,7 @@ Bytes hfile_tail_find(const HFileTail *tail, const char *key)
         if (bytes_compare(tail->info->map_entry[i]->first, bytes_of_string(key)) == 0)
             return tail->info->map_entry[i]->second;
     }
-    return (Bytes){0};
+    return (Bytes){};
 }
 
 static gint64 find_sequence(const HFileTail *tail, const char *key)
@@ -138,7 +138,7 @@ HFileInfo *hfile_read_info(FileStore *store, const char *key, GError **error)
 {
     FileInfo file;
     g_autofree char *path = hfile_find(store, key, &file, error);
-    g_auto(HFileTail) tail = {0};
+    g_auto(HFileTail) tail = {};
     if (!path || !hfile_read_tail(&(HFileSource){store, key, file.size, hfile_open}, &tail, error))
         return NULL;
     Bytes encoding = hfile_tail_find(&tail, "DATA_BLOCK_ENCODING");

@@ -15,7 +15,7 @@ bool block_parse_header(Bytes bytes, size_t limit, BlockHeader *header)
     if (bytes.len < BLOCK_HEADER_SIZE)
         return false;
     WireReader reader = {.rest = bytes};
-    *header = (BlockHeader){0};
+    *header = (BlockHeader){};
     memcpy(header->kind, wire_get_bytes(&reader, BLOCK_KIND_SIZE).data, BLOCK_KIND_SIZE);
     header->whole_size = BLOCK_HEADER_SIZE + (size_t)wire_get_u32(&reader);
     header->plain_size = wire_get_u32(&reader);

@@ -213,7 +213,7 @@ bool decoder_next(Decoder *decoder, HFileCell *cell)
     }
     cell->key = is_delta(decoder) ? bytes_of_array(decoder->key) : wire_get_bytes(in, decoder->key_length);
     cell->value = decoder->value = same_value ? decoder->value : wire_get_bytes(in, decoder->value_length);
-    cell->tags = decoder->layout.has_tags ? read_tags(decoder) : (Bytes){0};
+    cell->tags = decoder->layout.has_tags ? read_tags(decoder) : (Bytes){};
     if (decoder->layout.has_sequence)
         block_get_vlong(in);
     return !in->failed;

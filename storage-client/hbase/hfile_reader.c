@@ -95,7 +95,7 @@ static Bytes peek(HFileReader *reader, size_t size, GError **error)
     }
     while (bytes->len < size && file_read(reader->file, READ_SIZE, &reader->chunk, error) && reader->chunk.data->len)
         g_byte_array_append(bytes, reader->chunk.data->data, reader->chunk.data->len);
-    return bytes->len ? (Bytes){MIN(size, bytes->len - reader->taken), bytes->data + reader->taken} : (Bytes){0};
+    return bytes->len ? (Bytes){MIN(size, bytes->len - reader->taken), bytes->data + reader->taken} : (Bytes){};
 }
 
 /* Passes over a block that holds no cells. */

@@ -191,7 +191,7 @@ void hfile_writer_finish(HFileWriter *writer)
     Pb__FileTrailer trailer = PB__FILE_TRAILER__INIT;
     trailer.load_on_open_data_offset = block_index_finish(&writer->index, sink).offset;
     /* The index of meta blocks, of which there are none. */
-    block_put(sink, ROOT_INDEX_BLOCK, (Bytes){0});
+    block_put(sink, ROOT_INDEX_BLOCK, (Bytes){});
     trailer.file_info_offset = put_info(writer).offset;
     if (writer->bloom.total_rows > 0)
         bloom_put_meta(&writer->bloom, sink);

@@ -37,7 +37,7 @@ bool store_file_name_parse(const char *text, StoreFileName *name, GError **error
     /* A table's name may hold '.' and '-', but nothing after the last '=' holds '='. */
     const char *equals = strrchr(text, '=');
     const char *rest = equals ? equals + 1 : text;
-    *name = (StoreFileName){0};
+    *name = (StoreFileName){};
     if (equals) {
         g_autofree char *table = g_strdelimit(g_strndup(text, (gsize)(equals - text)), "=", ':');
         name->table = g_strdup(name_normal_table(table));

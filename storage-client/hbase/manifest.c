@@ -32,7 +32,7 @@ Pb__SnapshotDescription *manifest_read_description(FileStore *store, const char 
 static bool check_family(const ManifestStore *family, GError **error)
 {
     for (size_t i = 0; i < family->n_store_files; i++) {
-        g_auto(StoreFileName) name = {0};
+        g_auto(StoreFileName) name = {};
         if (!store_file_name_parse(family->store_files[i]->name, &name, error))
             return false;
     }
@@ -125,7 +125,7 @@ static void visit_family(ManifestEntry of_region, ManifestStore *files, Manifest
     g_autofree char *family = bytes_to_string(files->family_name);
     for (size_t i = 0; i < files->n_store_files; i++) {
         g_autoptr(GError) never = NULL;
-        g_auto(StoreFileName) name = {0};
+        g_auto(StoreFileName) name = {};
         store_file_name_parse(files->store_files[i]->name, &name, &never);
         ManifestEntry entry = of_region;
         store_file_find_home(&name, &entry.table, &entry.home);
@@ -186,7 +186,7 @@ GPtrArray *manifest_serving_regions(const Manifest *manifest)
 ManifestCover manifest_cover(const Manifest *manifest)
 {
     g_autoptr(GPtrArray) serving = manifest_serving_regions(manifest);
-    Bytes covered = {0};
+    Bytes covered = {};
     bool overlaps = false;
     for (guint i = 0; i < serving->len; i++) {
         const Pb__RegionInfo *region = ((ManifestRegion *)serving->pdata[i])->region_info;

@@ -138,7 +138,7 @@ GPtrArray *meta_list_regions(HBase *hbase, const char *table, GError **error)
 
 bool meta_regions_are_whole(const GPtrArray *regions)
 {
-    Bytes expected = {0};
+    Bytes expected = {};
     for (guint i = 0; i < regions->len; i++) {
         const Pb__RegionInfo *info = ((Region *)regions->pdata[i])->info;
         if (bytes_compare(info->start_key, expected) != 0 || (i > 0 && expected.len == 0))
@@ -205,7 +205,7 @@ static Region *look_up(HBase *hbase, const RowAction *action, GError **error)
     return NULL;
 }
 
-static int compare_keys(const void *a, const void *b, G_GNUC_UNUSED void *unused)
+static int compare_keys(const void *a, const void *b, void *)
 {
     return bytes_compare(*(const Bytes *)a, *(const Bytes *)b);
 }

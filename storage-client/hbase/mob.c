@@ -22,7 +22,7 @@ static bool replace_in_store(FileStore *root, const char *table, const char *sto
     for (guint i = 0; files && i < files->len; i++) {
         const char *text = ((FileEntry *)files->pdata[i])->name;
         g_autoptr(GError) foreign = NULL;
-        g_auto(StoreFileName) name = {0};
+        g_auto(StoreFileName) name = {};
         /* A cell names the table that wrote its MOB file, and the file is looked for under that name alone. */
         if (store_file_name_parse(text, &name, &foreign) && text_equal(name.table, table) &&
             !replace_link(root, store, text, name.hfile, error))

@@ -49,7 +49,7 @@ static const ExceptionRule exceptions[] = {
     {"UnknownScannerException", ERROR_MOVED},
     {"UnknownServiceException", ERROR_UNSUPPORTED},
     {"WrongRegionException", ERROR_MOVED},
-    {0},
+    {},
 };
 
 struct Rpc {
@@ -214,7 +214,7 @@ static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
 void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GError **error)
 {
     g_autoptr(GByteArray) frame = NULL;
-    return rpc_receive_cells(rpc, id, reply, &frame, &(Bytes){0}, error);
+    return rpc_receive_cells(rpc, id, reply, &frame, &(Bytes){}, error);
 }
 
 void *rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GByteArray **frame, Bytes *cells,

@@ -57,7 +57,7 @@ bool rpc_log_in(const Reach *reach, Socket *socket, const char *role, const char
         return false;
     g_autoptr(Sasl) sasl = sasl_for_kerberos(reach->login, server, NULL, &wanted, socket_peer(socket));
     g_autoptr(GByteArray) token = g_byte_array_new();
-    if (!sasl_step(sasl, (Bytes){0}, token, error) || !socket_send(socket, (Bytes){6, (guint8 *)"HBas\x00\x51"}, error))
+    if (!sasl_step(sasl, (Bytes){}, token, error) || !socket_send(socket, (Bytes){6, (guint8 *)"HBas\x00\x51"}, error))
         return false;
     /* Nothing answers the last token. */
     while (socket_send_frame(socket, bytes_of_array(token), error)) {

@@ -56,7 +56,7 @@ static bool call(Scanner *scanner, Pb__ScanRequest *request, ScanReply *reply, G
     RpcCall scan = {"Scan", request, &pb__scan_response__descriptor};
     Rpc *rpc = hbase_connection(scanner->hbase, &scanner->server, SERVICE_SCAN, error);
     guint32 id;
-    Bytes cells = {0};
+    Bytes cells = {};
     if (rpc && rpc_send(rpc, &scan, &id, error))
         reply->message = rpc_receive_cells(rpc, id, scan.reply, &reply->frame, &cells, error);
     return reply->message && cut_into_pieces(reply, cells, error);
@@ -137,7 +137,7 @@ bool scanner_fetch(Scanner *scanner, guint32 rows, ScanReply *reply, GError **er
 
 bool scanner_next(Scanner *scanner, guint32 rows, GError **error)
 {
-    g_auto(ScanReply) reply = {0};
+    g_auto(ScanReply) reply = {};
     if (!scanner_fetch(scanner, rows, &reply, error))
         return false;
     if (!scanner->partial)
@@ -156,7 +156,7 @@ void scanner_close(Scanner *scanner)
         g_autoptr(GError) ignored = NULL;
         Pb__ScanRequest request = PB__SCAN_REQUEST__INIT;
         request.close_scanner = true;
-        g_auto(ScanReply) reply = {0};
+        g_auto(ScanReply) reply = {};
         call(scanner, &request, &reply, &ignored);
     }
     g_clear_pointer(&scanner->partial, g_ptr_array_unref);

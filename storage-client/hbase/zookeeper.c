@@ -25,8 +25,8 @@ static bool open_session(Socket *socket, GError **error)
     static const guint32 words[] = {0, 0, 0, SESSION_MS, 0, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         wire_put_u32(out, words[i]);
-    put_buffer(out, (Bytes){PASSWORD_SIZE, (uint8_t[PASSWORD_SIZE]){0}});
-    g_byte_array_append(out, (guint8[]){0}, 1); /* not read-only */
+    put_buffer(out, (Bytes){PASSWORD_SIZE, (uint8_t[PASSWORD_SIZE]){}});
+    g_byte_array_append(out, (guint8[]){}, 1); /* not read-only */
     wire_end_frame(out, frame);
     g_autoptr(GByteArray) reply =
         socket_send(socket, bytes_of_array(out), error) ? socket_receive_frame(socket, MAX_REPLY_SIZE, error) : NULL;
@@ -52,7 +52,7 @@ static bool send_call(ZooKeeper *zookeeper, gint32 type, const char *path, GErro
     wire_put_u32(out, (guint32)type);
     if (path) {
         put_buffer(out, bytes_of_string(path));
-        g_byte_array_append(out, (guint8[]){0}, 1); /* no watch */
+        g_byte_array_append(out, (guint8[]){}, 1); /* no watch */
     }
     wire_end_frame(out, frame);
     return socket_send(zookeeper->socket, bytes_of_array(out), error);

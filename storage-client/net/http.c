@@ -74,7 +74,7 @@ void http_call_free(HttpCall *call)
     g_free(call);
 }
 
-static size_t take_header(char *data, G_GNUC_UNUSED size_t one, size_t size, void *context)
+static size_t take_header(char *data, size_t, size_t size, void *context)
 {
     HttpCall *call = context;
     g_autofree char *text = g_strstrip(g_strndup(data, size));
@@ -91,7 +91,7 @@ static size_t take_header(char *data, G_GNUC_UNUSED size_t one, size_t size, voi
     return call->headers_size <= MAX_HEADERS_SIZE ? size : 0;
 }
 
-static size_t take_body(char *data, G_GNUC_UNUSED size_t one, size_t size, void *context)
+static size_t take_body(char *data, size_t, size_t size, void *context)
 {
     HttpCall *call = context;
     if (call->wanted == 0 && call->body->len > MAX(call->limit, BUFFER_SIZE))
@@ -104,7 +104,7 @@ static size_t take_body(char *data, G_GNUC_UNUSED size_t one, size_t size, void 
     return size;
 }
 
-static size_t give_body(char *buffer, G_GNUC_UNUSED size_t one, size_t room, void *context)
+static size_t give_body(char *buffer, size_t, size_t room, void *context)
 {
     HttpCall *call = context;
     size_t size = MIN(room, call->unsent.len);
@@ -319,7 +319,7 @@ bool http_write(HttpCall *call, Bytes bytes, GError **error)
 {
     call->unsent = bytes;
     bool sent = await(call, has_sent, error);
-    call->unsent = (Bytes){0};
+    call->unsent = (Bytes){};
     return sent;
 }
 

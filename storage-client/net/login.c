@@ -79,7 +79,7 @@ const char *login_hadoop_realm(const Login *login)
 
 char *login_principal(Login *login, GError **error)
 {
-    g_auto(TicketView) view = {0};
+    g_auto(TicketView) view = {};
     return tickets_view(login->tickets, &view, error) ? kdc_name(view.kdc, view.client) : NULL;
 }
 
@@ -91,7 +91,7 @@ static bool takes_names_as_given(const Reach *reach)
 
 char *login_name_server(Login *login, const char *principal, const char *host, GError **error)
 {
-    g_auto(TicketView) view = {0};
+    g_auto(TicketView) view = {};
     if (!tickets_view(login->tickets, &view, error))
         return NULL;
     char *expanded = NULL;
@@ -111,7 +111,7 @@ char *login_negotiate(Login *login, const char *host, GError **error)
     g_autofree char *server = login_name_server(login, "HTTP/_HOST", host, error);
     g_autoptr(GByteArray) token = g_byte_array_new();
     ContextRequest request = {server, login->hadoop_realm, .for_http = true};
-    g_auto(Context) context = {0};
+    g_auto(Context) context = {};
     if (!server || !context_start(&context, login->tickets, &request, token, error))
         return NULL;
     g_autofree char *text = g_base64_encode(token->data, token->len);

@@ -127,7 +127,7 @@ static bool receive_wrapped(SocketLayer *layer, Socket *below, guint8 *buffer, s
             g_autoptr(GByteArray) token = self->framing->receive(below, self->limit + MAX_WRAPPING, error);
             if (!token)
                 return false;
-            Bytes plain = {0};
+            Bytes plain = {};
             if (!self->sasl->mechanism->unwrap(self->sasl, bytes_of_array(token), &plain) || plain.len == 0)
                 return fail(error, ERROR_LOST, "A message from %s was changed on its way.", socket_peer(below));
             self->unread.rest = plain;

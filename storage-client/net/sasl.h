@@ -6,7 +6,12 @@
 #include "net/socket.h"
 
 /* These are the bits of RFC 4752. */
-typedef enum { PROTECTION_AUTHENTICATION = 1, PROTECTION_INTEGRITY = 2, PROTECTION_PRIVACY = 4 } Protection;
+typedef enum {
+    PROTECTION_UNSET,
+    PROTECTION_AUTHENTICATION = 1,
+    PROTECTION_INTEGRITY = 2,
+    PROTECTION_PRIVACY = 4
+} Protection;
 
 typedef struct {
     const char *key;      /* the setting that they come from */

@@ -14,7 +14,7 @@ typedef struct {
 /* In this mode, encrypting and decrypting are the same. */
 static bool apply(EVP_CIPHER_CTX *cipher, Bytes in, guint8 *out, GError **error)
 {
-    return EVP_EncryptUpdate(cipher, out, &(int){0}, in.data, (int)in.len) == 1 ||
+    return EVP_EncryptUpdate(cipher, out, &(int){}, in.data, (int)in.len) == 1 ||
            fail(error, ERROR_FAILED, "OpenSSL's AES failed.");
 }
 

@@ -17,9 +17,9 @@ typedef struct {
 
 static bool wrap_as(Kerberos *self, bool secret, Bytes plain, GByteArray *token)
 {
-    gss_buffer_desc wrapped = {0};
+    gss_buffer_desc wrapped = {};
     int was_secret = 0;
-    OM_uint32 major = gss_wrap(&(OM_uint32){0}, self->context.handle, secret, GSS_C_QOP_DEFAULT,
+    OM_uint32 major = gss_wrap(&(OM_uint32){}, self->context.handle, secret, GSS_C_QOP_DEFAULT,
                                &(gss_buffer_desc){plain.len, plain.data}, &was_secret, &wrapped);
     context_take_buffer(token, &wrapped);
     return major == GSS_S_COMPLETE && (was_secret || !secret);
@@ -46,7 +46,7 @@ static bool unwrap(Sasl *sasl, Bytes token, Bytes *plain)
 static bool agree_on_protection(Kerberos *self, Bytes challenge, GByteArray *response, GError **error)
 {
     Sasl *sasl = &self->base;
-    WireReader reader = {0};
+    WireReader reader = {};
     if (!unwrap(sasl, challenge, &reader.rest) || reader.rest.len != 4)
         return fail(error, ERROR_FAILED, "Cannot understand what protection %s offers.", sasl->peer);
     guint32 offer = wire_get_u32(&reader);
@@ -54,8 +54,8 @@ static bool agree_on_protection(Kerberos *self, Bytes challenge, GByteArray *res
         return false;
     bool wraps = sasl->protection != PROTECTION_AUTHENTICATION;
     OM_uint32 max_plain = 0;
-    gss_wrap_size_limit(&(OM_uint32){0}, self->context.handle, sasl->protection == PROTECTION_PRIVACY,
-                        GSS_C_QOP_DEFAULT, offer & SIZE_MASK, &max_plain);
+    gss_wrap_size_limit(&(OM_uint32){}, self->context.handle, sasl->protection == PROTECTION_PRIVACY, GSS_C_QOP_DEFAULT,
+                        offer & SIZE_MASK, &max_plain);
     sasl->max_plain = max_plain;
     guint32 choice = GUINT32_TO_BE((guint32)sasl->protection << 24 | (wraps ? SIZE_MASK : 0));
     sasl->is_complete =
@@ -79,7 +79,7 @@ static bool step(Sasl *sasl, Bytes challenge, GByteArray *response, GError **err
 static void free_kerberos(Sasl *sasl)
 {
     Kerberos *self = (Kerberos *)sasl;
-    gss_release_buffer(&(OM_uint32){0}, &self->plain);
+    gss_release_buffer(&(OM_uint32){}, &self->plain);
     context_clear(&self->context);
     g_free(self);
 }

@@ -260,12 +260,12 @@ GByteArray *socket_receive_frame(Socket *socket, size_t limit, GError **error)
 
 void *socket_receive_delimited(Socket *socket, const ProtobufCMessageDescriptor *type, GError **error)
 {
-    guint8 varint[5] = {0};
+    guint8 varint[5] = {};
     size_t length = 0;
     do {
-        if (!socket_receive(socket, &varint[length], 1, error))
+        if (!socket_receive(socket, &varint[length++], 1, error))
             return NULL;
-    } while (varint[length++] & 0x80 && length < sizeof varint);
+    } while (varint[length - 1] & 0x80 && length < sizeof varint);
     guint64 size = wire_get_varint(&(WireReader){.rest = {length, varint}});
     g_autoptr(GByteArray) body = receive_bounded(socket, size, MAX_DELIMITED_SIZE, error);
     void *message = body ? wire_unpack(type, bytes_of_array(body)) : NULL;

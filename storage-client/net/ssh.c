@@ -55,7 +55,7 @@ static bool shake_hands(const Config *config, const SshTarget *target, Ssh *ssh,
     }
     if (status != 0)
         return ssh_fail(ssh, error);
-    Bytes key = {0};
+    Bytes key = {};
     int type;
     key.data = (guint8 *)libssh2_session_hostkey(ssh->session, &key.len, &type);
     if (known_hosts_check(known, key, error))

@@ -43,7 +43,7 @@ void ssh_flush(Ssh *ssh)
 }
 
 /* libssh2 talks to the agent through these two as well. */
-static ssize_t on_send(libssh2_socket_t fd, const void *bytes, size_t size, G_GNUC_UNUSED int flags, void **context)
+static ssize_t on_send(libssh2_socket_t fd, const void *bytes, size_t size, int, void **context)
 {
     Ssh *ssh = *context;
     if (fd != socket_descriptor(ssh->socket))
@@ -57,7 +57,7 @@ static ssize_t on_send(libssh2_socket_t fd, const void *bytes, size_t size, G_GN
     return (ssize_t)size;
 }
 
-static ssize_t on_receive(libssh2_socket_t fd, void *buffer, size_t size, G_GNUC_UNUSED int flags, void **context)
+static ssize_t on_receive(libssh2_socket_t fd, void *buffer, size_t size, int, void **context)
 {
     Ssh *ssh = *context;
     if (fd != socket_descriptor(ssh->socket))
@@ -106,7 +106,7 @@ bool ssh_wait(Ssh *ssh, gint64 started)
     return true;
 }
 
-static void *start_library(G_GNUC_UNUSED void *unused)
+static void *start_library(void *)
 {
     libssh2_init(0);
     return NULL;

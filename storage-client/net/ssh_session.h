@@ -48,7 +48,7 @@ bool ssh_would_block(const Ssh *ssh);
 #define SSH_REPEAT(ssh, call, must_wait)                                                                               \
     ({                                                                                                                 \
         gint64 started_ = g_get_monotonic_time();                                                                      \
-        __typeof__(call) result_;                                                                                      \
+        typeof(call) result_;                                                                                          \
         do                                                                                                             \
             result_ = (call);                                                                                          \
         while ((must_wait) && ssh_wait(ssh, started_));                                                                \

@@ -192,7 +192,7 @@ Socket *tunnel_dial(Tunnel *tunnel, const char *role, const Address *address, in
 }
 
 /* libcurl 7.88 insists on connecting the socket itself. */
-static curl_socket_t open_for_curl(void *context, G_GNUC_UNUSED curlsocktype purpose, struct curl_sockaddr *to)
+static curl_socket_t open_for_curl(void *context, curlsocktype, struct curl_sockaddr *to)
 {
     TunnelHttp *http = context;
     Dial dial = {"the HTTP server", http->address, http->timeout_seconds, (struct sockaddr_un *)&to->addr};

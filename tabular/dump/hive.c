@@ -83,7 +83,7 @@ static bool append_mapping(GString *mapping, Bytes column, GError **error)
 
 char *hive_describe_table(Session *session, const char *table, const json_t *options, GError **error)
 {
-    g_auto(Selection) selection = {0};
+    g_auto(Selection) selection = {};
     g_autofree char *name = name_table(options, table, error);
     json_auto_t *schema = name ? admin_table_schema(session_cluster(session), table, error) : NULL;
     if (!schema || !selection_load(&selection, session, options, error) || !selection_check(&selection, schema, error))

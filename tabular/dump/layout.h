@@ -15,7 +15,7 @@ typedef struct {
     GString *row; /* the fields that wait for their turn */
     struct Span {
         size_t start, end;
-    } * spans; /* of each column's field there */
+    } *spans; /* of each column's field there */
     guint64 rows, cells;
 } Layout;
 

@@ -66,7 +66,7 @@ char *output_locate(const Session *session, const char *to, const char *name, GE
 static bool create_partial(Output *output, GError **error)
 {
     FileStore *store = output->store;
-    FileInfo old = {0};
+    FileInfo old = {};
     if (!file_stat(store, output->name, &old, error) && !error_forgive(error, ERROR_NOT_FOUND))
         return false;
     if (old.is_directory)
@@ -187,7 +187,7 @@ bool output_finish(Output *output, GError **error)
 {
     if (!output->store)
         return true;
-    hold(output, (Bytes){0}, true);
+    hold(output, (Bytes){}, true);
     if (!store_held(output, error) || (output->writer && !file_finish(output->writer, error)))
         return false;
     g_clear_pointer(&output->writer, file_writer_close);

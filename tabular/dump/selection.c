@@ -15,7 +15,7 @@ Bytes column_family(Bytes column)
 Bytes column_qualifier(Bytes column)
 {
     size_t start = column_family(column).len + 1;
-    return start > column.len ? (Bytes){0} : (Bytes){column.len - start, column.data + start};
+    return start > column.len ? (Bytes){} : (Bytes){column.len - start, column.data + start};
 }
 
 static bool begins_with(Bytes bytes, Bytes prefix)
@@ -26,7 +26,7 @@ static bool begins_with(Bytes bytes, Bytes prefix)
 /* Spaces may be part of a key, so only an empty line is passed over. */
 static bool load_excluded(Names *keys, const Session *session, const char *path, GError **error)
 {
-    g_auto(Lines) lines = {0};
+    g_auto(Lines) lines = {};
     size_t size = 0;
     for (Line line;
          (lines.source || lines_open(&lines, session, path, error)) && lines_peek(&lines, 0, &line, error);) {

@@ -21,7 +21,7 @@ static bool cut_again(void *context, size_t index, GError **error)
     const StagedFile *file = round->files->pdata[index];
     FileStore *root = round->load->root->files;
     g_autofree char *path = loading_path(round->load->table, file->name);
-    return cutter_cut_file(round->load, file->family, root, path, &(guint64){0}, error);
+    return cutter_cut_file(round->load, file->family, root, path, &(guint64){}, error);
 }
 
 static bool fit_to_regions(Round *round, GError **error)

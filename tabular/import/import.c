@@ -160,7 +160,7 @@ static json_t *import_rows(Import *import, GError **error)
         !(import->rejects = rejects_open(load->session, import->args, mapping_records(import->mapping), error)))
         return NULL;
     SortedRows sorted = {load, import->runs, import->rejects, import->duplicates};
-    RowCounts counts = {0};
+    RowCounts counts = {};
     if (!sort_rows(import, error) || !fit_to_memory(import, error) ||
         !choose_timestamp(import, &sorted.timestamp, error) || !load_find_regions(load, error) ||
         !rows_stage(&sorted, &counts, error) || !rejects_finish(import->rejects, error))

@@ -93,7 +93,7 @@ static bool begin_job(Load *load, const char *command, const json_t *args, GErro
 {
     json_auto_t *recorded = json_pack("{ss ss}", "table", load->table, "from", json_text(args, "from"));
     JobStart start = {command, recorded, load->session->cluster, load->root, load->table};
-    if (!location_adopt(load->root, &(FileAttributes){0}, 0700, error) ||
+    if (!location_adopt(load->root, &(FileAttributes){}, 0700, error) ||
         !(load->job = job_begin(load->session, &start, error)))
         return false;
     load->job->worth_resuming = false;
@@ -223,7 +223,7 @@ typedef struct {
 static bool run_task(void *context, size_t index, GError **error)
 {
     Running *running = context;
-    Retry retry = {0};
+    Retry retry = {};
     while (!running->tasks->task(running->tasks->context, index, error)) {
         retry = retry.started ? retry : retry_within(file_store_timeout(running->load->root->files));
         if (!retry_again(&retry, error))

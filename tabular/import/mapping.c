@@ -283,6 +283,6 @@ bool mapping_build(Mapping *mapping, const Record *record, GString *key, GByteAr
             append_cell(cells, target, record->fields[target->column]);
     }
     if (cells->len == start && mapping->first.family)
-        append_cell(cells, &mapping->first, (Bytes){0});
+        append_cell(cells, &mapping->first, (Bytes){});
     return cells->len > start || fail(error, ERROR_FAILED, "It has nothing to store besides its key.");
 }

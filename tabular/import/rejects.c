@@ -76,7 +76,7 @@ bool rejects_add(Rejects *rejects, guint64 line, Bytes text, const char *problem
         records_reject(rejects->records, line, problem, &worded);
         g_ptr_array_add(rejects->problems, g_strdup(worded->message));
     }
-    Bytes preamble = rejects->count == 1 ? records_preamble(rejects->records) : (Bytes){0};
+    Bytes preamble = rejects->count == 1 ? records_preamble(rejects->records) : (Bytes){};
     return !rejects->output ||
            (write_lines(rejects->output, preamble, error) && write_lines(rejects->output, text, error));
 }

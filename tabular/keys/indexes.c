@@ -109,16 +109,16 @@ static bool walk_file(Walk walk, const char *region, const char *file, GError **
     const IndexSurvey *survey = walk.work->survey;
     g_autofree char *family = g_path_get_dirname(file);
     g_autofree char *base = g_path_get_basename(file);
-    g_auto(StoreFileName) name = {0};
+    g_auto(StoreFileName) name = {};
     if (!store_file_name_parse(base, &name, error))
         return false;
     const char *table = survey->table;
     store_file_find_home(&name, &table, &region);
     g_autofree char *key = hfile_key(table, region, family, name.hfile);
-    FileInfo info = {0};
+    FileInfo info = {};
     g_autofree char *path = hfile_find(survey->store, key, &info, error);
     walk.source = (HFileSource){survey->store, key, info.size, hfile_open};
-    g_auto(HFileTail) tail = {0};
+    g_auto(HFileTail) tail = {};
     if (!path || !hfile_read_tail(&walk.source, &tail, error))
         return false;
     if (tail.is_opaque)

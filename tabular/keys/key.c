@@ -50,7 +50,7 @@ static void reverse_bytes(char *start, char *end)
 static void reverse_text(char *start, char *end)
 {
     for (char *at = start; at < end;) {
-        size_t length = read_character(at, end, &(gunichar){0});
+        size_t length = read_character(at, end, &(gunichar){});
         reverse_bytes(at, at + length);
         at += MAX(length, 1);
     }

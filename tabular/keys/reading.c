@@ -6,7 +6,7 @@ enum { MOST_KEY_BYTES = 256 << 20 };
 
 KeyDesign *reading_bind_key(Records *records, const json_t *typed, GError **error)
 {
-    if (!typed && !records_find_key(records, &(size_t){0}))
+    if (!typed && !records_find_key(records, &(size_t){}))
         return fail_null(error, ERROR_USAGE, "The option KEY is missing.");
     json_auto_t *of_dump = json_string(KEY_COLUMN);
     g_autoptr(KeyDesign) key = key_parse(typed ? typed : of_dump, error);

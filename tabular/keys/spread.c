@@ -31,7 +31,7 @@ json_t *spread_measure(const KeySample *sample, const json_t *splits)
         arrivals[i] = i;
     g_qsort_with_data(arrivals, (int)rows, sizeof *arrivals, compare_lines, (void *)sample);
     g_autofree guint32 *counts = g_new0(guint32, regions * stretches);
-    size_t lengths[MOST_STRETCHES] = {0};
+    size_t lengths[MOST_STRETCHES] = {};
     for (size_t i = 0; i < rows; i++) {
         counts[places[arrivals[i]] * stretches + i * stretches / rows]++;
         lengths[i * stretches / rows]++;

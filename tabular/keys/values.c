@@ -1,5 +1,6 @@
 #include "tabular/keys/values.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 /* GLib counts days from the year 1. */
@@ -35,8 +36,7 @@ bool value_to_long(Bytes text, gint64 *number)
     *number = 0;
     do {
         int digit;
-        if (!take_digits(&text, 1, 9, &digit) || __builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, sign * digit, number))
+        if (!take_digits(&text, 1, 9, &digit) || ckd_mul(number, *number, 10) || ckd_add(number, *number, sign * digit))
             return false;
     } while (text.len > 0);
     return true;

@@ -11,7 +11,7 @@ typedef struct {
 
 static Tally tally(Bytes line, guint8 separator)
 {
-    Tally found = {0};
+    Tally found = {};
     bool is_quoted = false;
     for (size_t i = 0; i < line.len; i++) {
         /* A quote within a bare field opens nothing. */

@@ -70,5 +70,5 @@ void splitter_cut_object(Splitter *splitter, Bytes line)
     if (!is_whole && !splitter->problem)
         error_set(&splitter->problem, ERROR_FAILED,
                   "It is not one JSON object, from byte %td on. JSON Lines have a whole object on each line.",
-                  cursor.at - line.data + 1);
+                  cursor.at - line.data + 1); // NOLINT(clang-analyzer-core.NullPointerArithm): a line has data
 }

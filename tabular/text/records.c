@@ -197,7 +197,7 @@ static bool fill_from_members(Records *records)
 static void empty_fields(Records *records)
 {
     while (records->record.filled_count > 0)
-        records->fields[records->filled[--records->record.filled_count]] = (Bytes){0};
+        records->fields[records->filled[--records->record.filled_count]] = (Bytes){};
 }
 
 static void mention_totals(Records *records)

@@ -55,12 +55,12 @@ static void on_field(void *data, size_t length, void *splitter)
     splitter_add_copy(splitter, (Piece){{length, data}, data && length == 0});
 }
 
-static void on_row(G_GNUC_UNUSED int end, void *splitter)
+static void on_row(int, void *splitter)
 {
     ((Splitter *)splitter)->row_has_ended = true;
 }
 
-static int is_never(G_GNUC_UNUSED unsigned char byte)
+static int is_never(unsigned char)
 {
     return 0;
 }
@@ -159,7 +159,7 @@ bool splitter_is_all_quoted(const Splitter *splitter)
 bool splitter_is_total(const Splitter *splitter)
 {
     static const char *const labels[] = {"total", "totals", "total:", "grand total", "sum"};
-    Bytes first = splitter->count > 1 ? splitter->pieces[0].bytes : (Bytes){0};
+    Bytes first = splitter->count > 1 ? splitter->pieces[0].bytes : (Bytes){};
     for (size_t i = 0; first.len > 0 && g_ascii_isalpha(first.data[0]) && i < G_N_ELEMENTS(labels); i++) {
         if (first.len == strlen(labels[i]) && g_ascii_strncasecmp((char *)first.data, labels[i], first.len) == 0)
             return true;

@@ -20,7 +20,7 @@ def fuzz(server, *options, token=None, table=None, mode="positive"):
     home = server.hbsh.home
     (home / "openapi.json").write_text(server.hbsh("serve", "--openapi").out)
     (home / "schemathesis.toml").write_text(f'[parameters]\n"path.table" = "{table}"\n' if table else "")
-    words = [lab.TOP / "build/fuzz/bin/schemathesis", "run", "openapi.json", "--url", server.url, "--checks", CHECKS]
+    words = [lab.TOP / "build/venv/bin/schemathesis", "run", "openapi.json", "--url", server.url, "--checks", CHECKS]
     words += ["--header", "Authorization: " + bearer(token)["Authorization"], "--phases", "fuzzing", "--mode", mode]
     words += ["--seed", os.environ.get("FUZZ_SEED", "1"), "--max-examples", os.environ.get("FUZZ_EXAMPLES", "8")]
     words += ["--request-timeout", "120", "--max-redirects", "0", "--suppress-health-check", "all", *options]

@@ -3,7 +3,10 @@
 
 jars=${XDG_CACHE_HOME:-$HOME/.cache}/hbsh/jars
 
-usual_jvm=(java -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)
+# These releases of HBase and Hadoop do not start on Java 25, where Subject.getSubject throws.
+java_home=${LAB_JAVA_HOME:-$(echo /usr/lib/jvm/java-17-openjdk-*)}
+
+usual_jvm=("$java_home/bin/java" -Dorg.apache.hbase.thirdparty.io.netty.tryReflectionSetAccessible=true)
 for package in java.{io,lang,lang.reflect,nio,util,util.concurrent} sun.nio.ch jdk.internal.{misc,ref}; do
   usual_jvm+=(--add-opens "java.base/$package=ALL-UNNAMED")
 done
@@ -36,7 +39,7 @@ conda_package() { # NAME=VERSION; prints where it is installed
 
 compile_helpers() {
   mkdir -p "$dir/classes"
-  javac -proc:none -nowarn -d "$dir/classes" -cp "$jars/server/lib/*" "$here"/*.java
+  "$java_home/bin/javac" -proc:none -nowarn -d "$dir/classes" -cp "$jars/server/lib/*" "$here"/*.java
   mkdir -p "$dir/source/conf"
   mv "$dir/classes/OnlyOnSource.class" "$dir/source/conf"
 }

@@ -50,7 +50,7 @@ const char *scratch(void)
 void scratch_remove(void)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(FileStore) everything = file_store_open("/", &(FileStoreOptions){0}, &error);
+    g_autoptr(FileStore) everything = file_store_open("/", &(FileStoreOptions){}, &error);
     cr_assert(file_remove(everything, scratch(), &error));
 }
 

@@ -30,7 +30,7 @@ int main(int argc, char **argv)
     mrbc_partial_hook(mrb, context, open_next_file, &next);
     context->no_exec = TRUE;
     mrb_value code = mrb_load_file_cxt(mrb, first, context);
-    if (!mrb_proc_p(code))
+    if (fclose(first) != 0 || !mrb_proc_p(code))
         return EXIT_FAILURE;
     return mrb_dump_irep_cfunc(mrb, mrb_proc_ptr(code)->body.irep, 0, stdout, argv[1]) != MRB_DUMP_OK;
 }

@@ -47,7 +47,7 @@ static Ending look_ahead(Query *keys, Span *span, bool is_filtered, Bytes last, 
 Ending ending_find(Remote *remote, const json_t *input, Span *span, bool was_listed, GError **error)
 {
     bool reversed = json_flag(input, "reversed");
-    g_auto(Query) keys = {0};
+    g_auto(Query) keys = {};
     if (!prepare_keys(&keys, remote, input, true, error))
         return ENDING_UNKNOWN;
     if (query_can_list(&keys, span, !reversed))
@@ -55,7 +55,7 @@ Ending ending_find(Remote *remote, const json_t *input, Span *span, bool was_lis
     if (was_listed)
         return ENDING_UNKNOWN;
 
-    g_auto(Query) unfiltered = {0};
+    g_auto(Query) unfiltered = {};
     if (!prepare_keys(&unfiltered, remote, input, false, error))
         return ENDING_UNKNOWN;
     json_auto_t *rows = query_list(&unfiltered, span, true, 1, error);

@@ -128,7 +128,7 @@ static json_t *model_of(const json_t *packed, GatewayFilter *whole, bool *is_say
 
 GatewayFilter gateway_translate_filter(const Pb__Filter *filter)
 {
-    GatewayFilter whole = {0};
+    GatewayFilter whole = {};
     bool is_sayable = true;
     json_auto_t *packed = message_to_json(filter);
     json_auto_t *model = model_of(packed, &whole, &is_sayable);

@@ -6,7 +6,7 @@ static json_t *fetch_names(Remote *remote, GError **error)
     return gateway_fetch_list(remote, NULL, "/namespaces", "Namespace", error);
 }
 
-json_t *gateway_list_namespaces(Remote *remote, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *gateway_list_namespaces(Remote *remote, const json_t *, GError **error)
 {
     return json_pack("{so}", "namespaces", fetch_names(remote, error));
 }

@@ -101,7 +101,7 @@ GString *gateway_decode(const json_t *string)
     Bytes text = json_contents(string);
     GString *bytes = g_string_sized_new(text.len / 4 * 3 + 3);
     gsize length =
-        text.len ? g_base64_decode_step((char *)text.data, text.len, (guchar *)bytes->str, &(int){0}, &(guint){0}) : 0;
+        text.len ? g_base64_decode_step((char *)text.data, text.len, (guchar *)bytes->str, &(int){}, &(guint){}) : 0;
     return g_string_set_size(bytes, length);
 }
 

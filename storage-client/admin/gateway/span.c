@@ -39,7 +39,7 @@ static Bytes take_part(Bytes *key, bool last)
 {
     const guint8 *comma = key->len ? (last ? memrchr : memchr)(key->data, ',', key->len) : NULL;
     Bytes part = {comma ? (size_t)(comma - key->data) : key->len, key->data};
-    *key = comma ? (Bytes){key->len - part.len - 1, key->data + part.len + 1} : (Bytes){0};
+    *key = comma ? (Bytes){key->len - part.len - 1, key->data + part.len + 1} : (Bytes){};
     return part;
 }
 

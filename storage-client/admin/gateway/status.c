@@ -20,7 +20,7 @@ static const char *const figures[][2] = {
 };
 
 /* Older gateways give the version as a bare string. */
-json_t *gateway_cluster(Remote *remote, G_GNUC_UNUSED const json_t *input, GError **error)
+json_t *gateway_cluster(Remote *remote, const json_t *, GError **error)
 {
     json_auto_t *reply = gateway_request(remote, &(GatewayRequest){"GET", NULL, "/version/cluster"}, error);
     const char *version = json_is_string(reply) ? json_string_value(reply) : json_text(reply, "Version");

@@ -87,11 +87,11 @@ static bool log_in(Socket *socket, const char *user, Bytes secret, const Protect
     g_autoptr(Sasl) sasl = sasl_for_digest(user, password, wanted, socket_peer(socket));
     g_autoptr(GByteArray) token = g_byte_array_new();
     Bytes magic = {4, (guint8 *)"\xDE\xAD\xBE\xEF"};
-    pb_auto Message *challenge = exchange(socket, magic, (Bytes){0}, false, error);
+    pb_auto Message *challenge = exchange(socket, magic, (Bytes){}, false, error);
     if (!challenge || !sasl_step(sasl, challenge->payload, token, error))
         return false;
     bool private = sasl->protection == PROTECTION_PRIVACY;
-    pb_auto Message *proof = exchange(socket, (Bytes){0}, bytes_of_array(token), private, error);
+    pb_auto Message *proof = exchange(socket, (Bytes){}, bytes_of_array(token), private, error);
     if (!proof || !sasl_step(sasl, proof->payload, token, error))
         return false;
     if (!sasl->is_complete)

@@ -24,7 +24,7 @@ static bool needs_detour(const GError *error)
 /* The address may be a default, behind which another cluster's NameNode listens. */
 static bool check_same_file(FileStore *store, FileStore *web, const char *path, GError **error)
 {
-    FileInfo theirs = {0};
+    FileInfo theirs = {};
     FileInfo ours;
     if ((!web->driver->stat(web, path, &theirs, error) && !error_forgive(error, ERROR_NOT_FOUND)) ||
         !store->driver->stat(store, path, &ours, error))

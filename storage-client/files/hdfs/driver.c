@@ -100,7 +100,7 @@ static bool hdfs_set_attributes(FileStore *store, const char *path, const FileAt
     return !attributes->modified_ms || namenode_do(self, "setTimes", &times, error);
 }
 
-static bool hdfs_remove(FileStore *store, const char *path, G_GNUC_UNUSED bool is_directory, GError **error)
+static bool hdfs_remove(FileStore *store, const char *path, bool, GError **error)
 {
     Hdfs__DeleteRequest request = HDFS__DELETE_REQUEST__INIT;
     request.src = (char *)path;
@@ -117,7 +117,7 @@ static bool hdfs_rename(FileStore *store, const char *from, const char *to, File
     return namenode_do((HdfsStore *)store, "rename2", &request, error);
 }
 
-static bool hdfs_free_space(FileStore *store, G_GNUC_UNUSED const char *path, guint64 *bytes, GError **error)
+static bool hdfs_free_space(FileStore *store, const char *, guint64 *bytes, GError **error)
 {
     Hdfs__GetFsStatusRequest request = HDFS__GET_FS_STATUS_REQUEST__INIT;
     pb_auto Hdfs__GetFsStatsResponse *reply =

@@ -104,7 +104,7 @@ static char *name_server(const Reach *reach, const Hdfs__RpcSasl__Auth *method, 
 static bool shake_hands(Socket *socket, Sasl *sasl, Hdfs__RpcSasl__Auth *method, const char *server, GError **error)
 {
     g_autoptr(GByteArray) token = g_byte_array_new();
-    if (!sasl_step(sasl, (Bytes){0}, token, error))
+    if (!sasl_step(sasl, (Bytes){}, token, error))
         return false;
     for (;; method = NULL) {
         g_autoptr(GByteArray) out = g_byte_array_new();
@@ -124,7 +124,7 @@ bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, GErro
 {
     static const SaslFraming framing = {put_wrapped, receive_wrapped};
     g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"hrpc\x09\x00\xDF", 7);
-    put_message(out, HDFS__RPC_SASL__STATE__NEGOTIATE, (Bytes){0}, NULL);
+    put_message(out, HDFS__RPC_SASL__STATE__NEGOTIATE, (Bytes){}, NULL);
     Protections wanted;
     if (!protections_read(reach->site, "hadoop.rpc.protection", &wanted, error) ||
         !socket_send(socket, bytes_of_array(out), error))

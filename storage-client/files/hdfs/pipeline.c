@@ -126,5 +126,5 @@ bool pipeline_send(Pipeline *pipeline, Bytes data, Bytes sums, GError **error)
 
 bool pipeline_finish(Pipeline *pipeline, GError **error)
 {
-    return pipeline_send(pipeline, (Bytes){0}, (Bytes){0}, error) && await_acknowledgements(pipeline, 0, error);
+    return pipeline_send(pipeline, (Bytes){}, (Bytes){}, error) && await_acknowledgements(pipeline, 0, error);
 }

@@ -113,7 +113,7 @@ static Bytes grow(GByteArray *array, size_t size)
 {
     guint start = array->len;
     g_byte_array_set_size(array, start + (guint)size);
-    return size ? (Bytes){size, array->data + start} : (Bytes){0};
+    return size ? (Bytes){size, array->data + start} : (Bytes){};
 }
 
 static bool receive_packet(HdfsReader *self, const Hdfs__LocatedBlock *block, FileChunk *chunk, GError **error)

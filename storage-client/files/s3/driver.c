@@ -107,7 +107,7 @@ static bool s3_stat(FileStore *base, const char *path, FileInfo *info, GError **
     return fail(error, ERROR_NOT_FOUND, "There is nothing at s3a://%s%s.", store->bucket, path);
 }
 
-static bool add_entry(void *entries, const char *name, const FileInfo *info, G_GNUC_UNUSED GError **error)
+static bool add_entry(void *entries, const char *name, const FileInfo *info, GError **)
 {
     file_entry_add(entries, (Bytes){strlen(name) - (g_str_has_suffix(name, "/") ? 1 : 0), (guint8 *)name}, info);
     return true;
@@ -119,9 +119,9 @@ static bool s3_list(FileStore *store, const char *path, GPtrArray *entries, GErr
 }
 
 /* Only the root needs an object to show that it is there. */
-static bool s3_make_directory(FileStore *store, const char *path, G_GNUC_UNUSED unsigned mode, GError **error)
+static bool s3_make_directory(FileStore *store, const char *path, unsigned, GError **error)
 {
-    return !text_equal(path, store->root) || file_save(store, ".hbsh/root", (Bytes){0}, error);
+    return !text_equal(path, store->root) || file_save(store, ".hbsh/root", (Bytes){}, error);
 }
 
 /* Copying an object onto itself gives it the server's present time, and fails if it has gone. */
@@ -147,13 +147,13 @@ static bool delete_object(S3Store *store, const char *path, GError **error)
     return s3_do(store, &(S3Request){"DELETE", path}, error) || error_forgive(error, ERROR_NOT_FOUND);
 }
 
-static bool add_name(void *names, const char *name, G_GNUC_UNUSED const FileInfo *info, G_GNUC_UNUSED GError **error)
+static bool add_name(void *names, const char *name, const FileInfo *, GError **)
 {
     g_ptr_array_add(names, g_strdup(name));
     return true;
 }
 
-static bool s3_remove(FileStore *base, const char *path, G_GNUC_UNUSED bool is_directory, GError **error)
+static bool s3_remove(FileStore *base, const char *path, bool, GError **error)
 {
     S3Store *store = (S3Store *)base;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -167,19 +167,17 @@ static bool s3_remove(FileStore *base, const char *path, G_GNUC_UNUSED bool is_d
     return delete_object(store, path, error);
 }
 
-static bool s3_rename(FileStore *store, G_GNUC_UNUSED const char *from, G_GNUC_UNUSED const char *to,
-                      G_GNUC_UNUSED FileRenameMode mode, GError **error)
+static bool s3_rename(FileStore *store, const char *, const char *, FileRenameMode, GError **error)
 {
     return fail(error, ERROR_USAGE, "This needs to rename files, which %s cannot do.", store->url);
 }
 
-static FileWriter *s3_append(FileStore *store, G_GNUC_UNUSED const char *path, GError **error)
+static FileWriter *s3_append(FileStore *store, const char *, GError **error)
 {
     return fail_null(error, ERROR_USAGE, "This needs to append to a file, which %s cannot do.", store->url);
 }
 
-static bool s3_free_space(G_GNUC_UNUSED FileStore *store, G_GNUC_UNUSED const char *path, guint64 *bytes,
-                          G_GNUC_UNUSED GError **error)
+static bool s3_free_space(FileStore *, const char *, guint64 *bytes, GError **)
 {
     *bytes = G_MAXUINT64;
     return true;

@@ -56,7 +56,7 @@ FileReader *s3_open(FileStore *store, const char *path, guint64 offset, GError *
 bool s3_read(FileReader *base, size_t size, FileChunk *chunk, GError **error)
 {
     Reader *reader = (Reader *)base;
-    Retry retry = {0};
+    Retry retry = {};
     while (reader->call && !http_read(reader->call, size, chunk->data, error)) {
         g_byte_array_set_size(chunk->data, 0);
         retry = retry.deadline ? retry : retry_within(reader->store->base.timeout_seconds);

@@ -122,7 +122,7 @@ static bool revise_settings(S3Store *store, const json_t *used, const HttpCall *
 
 static HttpCall *send_once(S3Store *store, const json_t *settings, const S3Request *request, GError **error)
 {
-    g_auto(S3Target) target = {0};
+    g_auto(S3Target) target = {};
     if (!s3_target_init(&target, settings, store->bucket, request->path + 1, request->query, error))
         return NULL;
     g_auto(GStrv) headers = s3_sign(settings, &(S3Signing){request->method, &target, request->headers,

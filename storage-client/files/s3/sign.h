@@ -3,12 +3,12 @@
 
 #include "base/json.h"
 
-/* A header, with its name in lower case, or a part of a query. A list ends in {0}; one with no value is left out. */
+/* A header, with its name in lower case, or a part of a query. A list ends in {}; one with no value is left out. */
 typedef struct {
     const char *name, *value;
 } S3Field;
 
-#define S3_FIELDS(...) ((const S3Field[]){__VA_ARGS__, {0}})
+#define S3_FIELDS(...) ((const S3Field[]){__VA_ARGS__, {}})
 
 /* The parts of a URL, escaped as the signature needs them. */
 typedef struct {

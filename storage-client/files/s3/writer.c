@@ -32,7 +32,7 @@ static Writer *writer_new(FileStore *store, const char *path, guint64 size, cons
     return writer;
 }
 
-FileWriter *s3_create(FileStore *store, const char *path, G_GNUC_UNUSED unsigned mode, G_GNUC_UNUSED GError **error)
+FileWriter *s3_create(FileStore *store, const char *path, unsigned, GError **)
 {
     return &writer_new(store, path, 0, NULL)->base;
 }

@@ -8,8 +8,7 @@ typedef struct {
     GString *text;
 } Tree;
 
-static void begin_element(G_GNUC_UNUSED GMarkupParseContext *parser, G_GNUC_UNUSED const char *name,
-                          G_GNUC_UNUSED const char **attributes, G_GNUC_UNUSED const char **values, void *context,
+static void begin_element(GMarkupParseContext *, const char *, const char **, const char **, void *context,
                           GError **error)
 {
     Tree *tree = context;
@@ -20,14 +19,12 @@ static void begin_element(G_GNUC_UNUSED GMarkupParseContext *parser, G_GNUC_UNUS
         error_set(error, ERROR_FAILED, "It is nested too deeply.");
 }
 
-static void add_text(G_GNUC_UNUSED GMarkupParseContext *parser, const char *text, gsize length, void *context,
-                     G_GNUC_UNUSED GError **error)
+static void add_text(GMarkupParseContext *, const char *text, gsize length, void *context, GError **)
 {
     g_string_append_len(((Tree *)context)->text, text, (gssize)length);
 }
 
-static void end_element(G_GNUC_UNUSED GMarkupParseContext *parser, const char *name, void *context,
-                        G_GNUC_UNUSED GError **error)
+static void end_element(GMarkupParseContext *, const char *name, void *context, GError **)
 {
     Tree *tree = context;
     json_auto_t *children = tree->open[tree->depth--];

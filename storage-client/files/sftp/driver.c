@@ -17,7 +17,7 @@ static FileInfo info_of(const LIBSSH2_SFTP_ATTRIBUTES *attributes)
 
 static bool stat_on(SftpLink *link, const char *path, FileInfo *info, GError **error)
 {
-    LIBSSH2_SFTP_ATTRIBUTES attributes = {0};
+    LIBSSH2_SFTP_ATTRIBUTES attributes = {};
     if (ssh_call(link->ssh, libssh2_sftp_stat(link->sftp, path, &attributes)) != 0)
         return sftp_fail(link, "look at", path, error);
     *info = info_of(&attributes);
@@ -50,7 +50,7 @@ static bool sftp_list(FileStore *store, const char *path, GPtrArray *entries, GE
     if (!directory)
         return sftp_fail(link, "list", path, error);
     char name[1024];
-    LIBSSH2_SFTP_ATTRIBUTES attributes = {0};
+    LIBSSH2_SFTP_ATTRIBUTES attributes = {};
     int length;
     while ((length = ssh_call(link->ssh, libssh2_sftp_readdir(directory, name, sizeof name, &attributes))) > 0) {
         FileInfo info = info_of(&attributes);

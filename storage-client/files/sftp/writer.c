@@ -113,7 +113,7 @@ static bool await_statuses(SftpWriter *self, guint may_remain, GError **error)
 /* Sends the request when no other is unanswered, and fails if it is refused. */
 static bool ask(SftpWriter *self, guint8 wanted, WireReader *body, const char *verb, GError **error)
 {
-    return send_request(self, (Bytes){0}, error) && receive(self, wanted, body, error) &&
+    return send_request(self, (Bytes){}, error) && receive(self, wanted, body, error) &&
            (!self->refusal || sftp_refuse(self->link, self->refusal, verb, self->path, error));
 }
 
@@ -125,7 +125,7 @@ static bool learn_piece_size(SftpWriter *self, GError **error)
         return true;
     WireReader limits;
     begin(self, FXP_EXTENDED, "limits@openssh.com");
-    if (!send_request(self, (Bytes){0}, error) || !receive(self, FXP_EXTENDED_REPLY, &limits, error))
+    if (!send_request(self, (Bytes){}, error) || !receive(self, FXP_EXTENDED_REPLY, &limits, error))
         return false;
     self->refusal = LIBSSH2_FX_OK;
     wire_get_bytes(&limits, 2 * sizeof(guint64)); /* of packets and reads */
@@ -137,7 +137,7 @@ static bool send_close(SftpWriter *self, GError **error)
 {
     begin(self, FXP_CLOSE, NULL);
     g_clear_pointer(&self->handle, g_bytes_unref);
-    return send_request(self, (Bytes){0}, error);
+    return send_request(self, (Bytes){}, error);
 }
 
 static void close_writer(SftpWriter *self)
@@ -247,7 +247,7 @@ bool sftp_finish(FileWriter *writer, GError **error)
     if (self->offset > 0) {
         begin(self, FXP_EXTENDED, "fsync@openssh.com");
         self->sync_id = self->last_id;
-        if (!send_request(self, (Bytes){0}, error))
+        if (!send_request(self, (Bytes){}, error))
             return false;
     }
     return send_close(self, error) && confirm(self, 0, error);

@@ -50,7 +50,7 @@ static bool webhdfs_stat(FileStore *store, const char *path, FileInfo *info, GEr
 bool webhdfs_check_parent(WebStore *store, const char *path, GError **error)
 {
     g_autofree char *parent = g_path_get_dirname(path);
-    return webhdfs_stat(&store->base, parent, &(FileInfo){0}, error);
+    return webhdfs_stat(&store->base, parent, &(FileInfo){}, error);
 }
 
 static bool webhdfs_list(FileStore *store, const char *path, GPtrArray *entries, GError **error)
@@ -88,13 +88,13 @@ static bool webhdfs_set_attributes(FileStore *store, const char *path, const Fil
            (!attributes->modified_ms || webhdfs_do(self, &times, error));
 }
 
-static bool webhdfs_remove(FileStore *store, const char *path, G_GNUC_UNUSED bool is_directory, GError **error)
+static bool webhdfs_remove(FileStore *store, const char *path, bool, GError **error)
 {
     return webhdfs_do((WebStore *)store, &(WebRequest){"DELETE", "DELETE", path, {{"recursive", "true"}}}, error);
 }
 
 /* A server before Hadoop 3.4 does not tell, which counts as room enough. */
-static bool webhdfs_free_space(FileStore *store, G_GNUC_UNUSED const char *path, guint64 *bytes, GError **error)
+static bool webhdfs_free_space(FileStore *store, const char *, guint64 *bytes, GError **error)
 {
     WebStore *self = (WebStore *)store;
     json_auto_t *space = webhdfs_call(self, &(WebRequest){"GET", "GETSTATUS", "/"}, error);

@@ -62,6 +62,6 @@ char *file_sum_end(FileSum *sum)
         end_block(sum);
     /* Hadoop digests the whole of a buffer that grows by doubling, with the zeros at its end. */
     while (sum->blocks->len < JAVA_BUFFER_SIZE || (sum->blocks->len & (sum->blocks->len - 1)))
-        g_byte_array_append(sum->blocks, (const guint8[MD5_SIZE]){0}, MD5_SIZE);
+        g_byte_array_append(sum->blocks, (const guint8[MD5_SIZE]){}, MD5_SIZE);
     return g_compute_checksum_for_data(G_CHECKSUM_MD5, sum->blocks->data, sum->blocks->len);
 }

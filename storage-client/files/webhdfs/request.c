@@ -185,7 +185,7 @@ static HttpCall *follow(const Asking *asking, const char *url, const Address *no
         g_autoptr(HttpCall) call = http_upload(asking->store->http, &request, error);
         return call && http_write(call, body->bytes, error) ? g_steal_pointer(&call) : NULL;
     }
-    request.body = body ? body->bytes : (Bytes){0};
+    request.body = body ? body->bytes : (Bytes){};
     g_autoptr(HttpCall) call = http_open(asking->store->http, &request, error);
     return call && webhdfs_check_reply(asking->store, call, error) ? g_steal_pointer(&call) : NULL;
 }

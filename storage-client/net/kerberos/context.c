@@ -10,23 +10,23 @@ void context_take_buffer(GByteArray *out, gss_buffer_t buffer)
 {
     if (buffer->length > 0)
         g_byte_array_append(out, buffer->value, (guint)buffer->length);
-    gss_release_buffer(&(OM_uint32){0}, buffer);
+    gss_release_buffer(&(OM_uint32){}, buffer);
 }
 
 void context_clear(Context *context)
 {
-    gss_delete_sec_context(&(OM_uint32){0}, &context->handle, GSS_C_NO_BUFFER);
-    gss_release_name(&(OM_uint32){0}, &context->server);
+    gss_delete_sec_context(&(OM_uint32){}, &context->handle, GSS_C_NO_BUFFER);
+    gss_release_name(&(OM_uint32){}, &context->server);
 }
 
 static char *explain(OM_uint32 major, OM_uint32 minor)
 {
-    gss_buffer_desc text = {0};
+    gss_buffer_desc text = {};
     bool detailed = major == GSS_S_FAILURE && minor;
-    gss_display_status(&(OM_uint32){0}, detailed ? minor : major, detailed ? GSS_C_MECH_CODE : GSS_C_GSS_CODE,
-                       GSS_C_NO_OID, &(OM_uint32){0}, &text);
+    gss_display_status(&(OM_uint32){}, detailed ? minor : major, detailed ? GSS_C_MECH_CODE : GSS_C_GSS_CODE,
+                       GSS_C_NO_OID, &(OM_uint32){}, &text);
     char *words = g_strndup(text.value ? text.value : "", text.length);
-    gss_release_buffer(&(OM_uint32){0}, &text);
+    gss_release_buffer(&(OM_uint32){}, &text);
     return words;
 }
 
@@ -67,7 +67,7 @@ static bool start_from(Context *context, const char *cache, char *server, bool f
     gss_OID mechanism = for_http ? &spnego : gss_mech_krb5;
     gss_key_value_set_desc store = {1, &(gss_key_value_element_desc){"ccache", cache}};
     gss_cred_id_t credential = GSS_C_NO_CREDENTIAL;
-    gss_buffer_desc first = {0};
+    gss_buffer_desc first = {};
     OM_uint32 minor;
     OM_uint32 major = gss_acquire_cred_from(&minor, GSS_C_NO_NAME, GSS_C_INDEFINITE, &(gss_OID_set_desc){1, mechanism},
                                             GSS_C_INITIATE, &store, &credential, NULL, NULL);
@@ -93,7 +93,7 @@ static bool start_from(Context *context, const char *cache, char *server, bool f
  * the ticket that it needs. */
 bool context_start(Context *context, Tickets *tickets, const ContextRequest *request, GByteArray *token, GError **error)
 {
-    g_auto(TicketView) view = {0};
+    g_auto(TicketView) view = {};
     krb5_creds *ticket = tickets_view(tickets, &view, error) ? get_ticket(&view, request, error) : NULL;
     if (!ticket)
         return false;
@@ -112,7 +112,7 @@ bool context_start(Context *context, Tickets *tickets, const ContextRequest *req
 
 bool context_finish(Context *context, const char *peer, Bytes answer, GError **error)
 {
-    gss_buffer_desc nothing = {0};
+    gss_buffer_desc nothing = {};
     OM_uint32 minor;
     OM_uint32 major = gss_init_sec_context(&minor, GSS_C_NO_CREDENTIAL, &context->handle, context->server,
                                            gss_mech_krb5, SASL_FLAGS, 0, GSS_C_NO_CHANNEL_BINDINGS,

@@ -95,7 +95,7 @@ static GByteArray *ask(const Reach *reach, const Address *server, int seconds, c
 }
 
 static krb5_error_code exchange(krb5_context context, void *data, const krb5_data *realm, const krb5_data *request,
-                                G_GNUC_UNUSED krb5_data **other_request, krb5_data **reply)
+                                krb5_data **, krb5_data **reply)
 {
     Kdc *kdc = data;
     g_autoptr(GArray) servers = list_servers(context, realm);

@@ -90,7 +90,7 @@ static bool log_in(Tickets *self, GError **error)
     krb5_context context = self->kdc->context;
     g_autofree char *source = g_strconcat("FILE:", self->keytab, NULL);
     krb5_keytab keytab = NULL;
-    krb5_creds ticket = {0};
+    krb5_creds ticket = {};
     krb5_ccache fresh = NULL;
     krb5_error_code code = krb5_kt_resolve(context, source, &keytab);
     code = code ? code : krb5_get_init_creds_keytab(context, &ticket, self->client, keytab, 0, NULL, NULL);
@@ -110,7 +110,7 @@ static bool log_in(Tickets *self, GError **error)
 static krb5_error_code find_granting_ticket(Tickets *self, krb5_creds *ticket)
 {
     krb5_context context = self->kdc->context;
-    krb5_creds wanted = {0};
+    krb5_creds wanted = {};
     close_cache(self);
     krb5_error_code code = self->client ? krb5_cc_cache_match(context, self->client, &self->cache)
                                         : krb5_cc_default(context, &self->cache);
@@ -140,7 +140,7 @@ static bool explain_no_ticket(Tickets *self, krb5_error_code code, GError **erro
 /* The cache is read afresh each time, since kinit may have been run meanwhile. */
 static bool read_cache(Tickets *self, GError **error)
 {
-    krb5_creds ticket = {0};
+    krb5_creds ticket = {};
     krb5_error_code code = find_granting_ticket(self, &ticket);
     note_times(self, &ticket);
     if (code)
@@ -159,7 +159,7 @@ static bool read_cache(Tickets *self, GError **error)
 static void renew_cache(Tickets *self)
 {
     krb5_context context = self->kdc->context;
-    krb5_creds ticket = {0};
+    krb5_creds ticket = {};
     krb5_ccache fresh = NULL;
     if (krb5_get_renewed_creds(context, &ticket, self->client, self->cache, NULL) == 0 &&
         tickets_hold(context, &ticket, &fresh) == 0) {

@@ -11,7 +11,7 @@ Tickets *tickets_new(const Reach *reach);
 void tickets_free(Tickets *tickets);
 
 /* Takes the lock, and sees to it that there is a ticket that has not expired. If this succeeds, the caller may use the
- * view until it goes out of scope: `g_auto(TicketView) view = {0};`. */
+ * view until it goes out of scope: `g_auto(TicketView) view = {};`. */
 typedef struct {
     GMutexLocker *locker;
     Kdc *kdc;

@@ -74,9 +74,9 @@ secure_config() {
 
 make_certificate() {
   local store=(-keystore "$home/conf/tls.p12" -storepass lab-only -alias lab)
-  keytool -genkeypair "${store[@]}" -keyalg EC -validity 30 -dname CN=localhost \
+  "$java_home/bin/keytool" -genkeypair "${store[@]}" -keyalg EC -validity 30 -dname CN=localhost \
     -ext san=dns:localhost,ip:127.0.0.1,ip:127.0.0.11,ip:127.0.0.12,ip:127.0.0.13
-  keytool -exportcert "${store[@]}" -rfc -file "$home/conf/tls.pem"
+  "$java_home/bin/keytool" -exportcert "${store[@]}" -rfc -file "$home/conf/tls.pem"
   write_site ssl-server.xml ssl.server.keystore.{location="$home/conf/tls.p12",password=lab-only,keypassword=lab-only}
   write_site ssl-client.xml ssl.client.truststore.{location="$home/conf/tls.p12",password=lab-only}
 }

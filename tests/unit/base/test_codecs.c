@@ -69,7 +69,7 @@ Test(wire, a_reader_stays_failed_and_refuses_an_endless_varint)
 
 Test(errors, an_exception_loses_its_stack_and_keeps_its_cause)
 {
-    static const ExceptionRule rules[] = {{"KnownException", ERROR_EXISTS, "Has ", "!"}, {0}};
+    static const ExceptionRule rules[] = {{"KnownException", ERROR_EXISTS, "Has ", "!"}, {}};
     g_autoptr(GError) error = NULL;
     error_set_exception(&error, rules, "org.x.KnownException", "org.x.Remote: org.x.KnownException: ns:t\n\tat a.b");
     cr_assert_str_eq(error->message, "Has ns:t!");

@@ -57,7 +57,7 @@ Test(spool, text_comes_out_in_order_whether_or_not_it_went_to_disk)
     g_autoptr(GString) given = g_string_new(NULL);
     g_autoptr(GString) taken = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    Spool spool = {0};
+    Spool spool = {};
     for (int i = 0; i < 2000 || !spool_is_empty(&spool); i++) {
         int step = i < 2000 ? g_rand_int_range(chance, 0, 6) : 0;
         g_autoptr(GString) text = step == 0 ? spool_take(&spool, &error) : random_bytes(chance, 50);

@@ -33,7 +33,7 @@ Test(s3, signatures_match_the_published_examples)
                 "'region': 'us-east-1', 'endpoint': 'https://s3.amazonaws.com', 'addressing': 'virtual'}");
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        g_auto(S3Target) target = {0};
+        g_auto(S3Target) target = {};
         cr_assert(s3_target_init(&target, settings, "examplebucket", cases[i].key, cases[i].query, &error));
         g_auto(GStrv) headers =
             s3_sign(settings, &(S3Signing){cases[i].method, &target, cases[i].headers, cases[i].body_hash, 1369353600});
@@ -55,7 +55,7 @@ Test(s3, urls_follow_the_region_the_endpoint_and_the_buckets_name)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
         json_auto_t *settings = json_of(cases[i][0]);
-        g_auto(S3Target) target = {0};
+        g_auto(S3Target) target = {};
         s3_target_init(&target, settings, cases[i][1], cases[i][2], S3_FIELDS({"p", "x/"}), &error);
         if (cases[i][3])
             cr_assert_str_eq(target.url, cases[i][3]);

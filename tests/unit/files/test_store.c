@@ -35,7 +35,7 @@ Test(store, urls_take_a_normal_form_or_are_refused)
 Test(store, rename_makes_parents_and_replaces_only_when_told)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){0}, &error);
+    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){}, &error);
     cr_assert(file_save(store, "a/b/one", bytes_of_string("one"), &error) &&
               file_save(store, "two", bytes_of_string("two"), &error));
     cr_assert(file_rename(store, "a/b/one", "c/d/e", FILE_KEEP_EXISTING, &error));
@@ -53,9 +53,9 @@ Test(store, rename_makes_parents_and_replaces_only_when_told)
 Test(store, removing_a_tree_does_not_follow_links)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){0}, &error);
+    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){}, &error);
     g_autofree char *link = g_build_filename(scratch(), "tree/link", NULL);
-    cr_assert(file_save(store, "kept/file", (Bytes){0}, &error) && file_save(store, "tree/a/b", (Bytes){0}, &error));
+    cr_assert(file_save(store, "kept/file", (Bytes){}, &error) && file_save(store, "tree/a/b", (Bytes){}, &error));
     cr_assert_eq(symlink("../kept", link), 0);
     bool tree;
     bool kept;

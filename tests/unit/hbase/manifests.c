@@ -13,7 +13,7 @@ static Pb__SnapshotRegionManifest *new_region(const json_t *from, const Pb__Tabl
     family->store_files = g_new(Pb__SnapshotRegionManifest__StoreFile *, json_array_size(names));
     json_each (name, names) {
         g_autoptr(GError) ignored = NULL;
-        g_auto(StoreFileName) parsed = {0};
+        g_auto(StoreFileName) parsed = {};
         store_file_name_parse(json_string_value(name), &parsed, &ignored);
         Pb__SnapshotRegionManifest__StoreFile *file = wire_new(&pb__snapshot_region_manifest__store_file__descriptor);
         file->name = g_strdup(json_string_value(name));

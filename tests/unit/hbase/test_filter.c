@@ -33,10 +33,10 @@ static void spell(GString *out, const Pb__Filter *filter)
 
 /* Level 0 may be any filter, 1 is an operand of OR, and 2 one of AND. The text has only the parentheses that it needs.
  */
-static void invent(GRand *chance, int depth, int level, GString *text, GString *spelled)
+static void invent(GRand *chance, int depth, guint level, GString *text, GString *spelled)
 {
     static const char *const words[] = {" OR ", " AND ", "SKIP ", "WHILE "};
-    int kind = depth > 0 ? g_rand_int_range(chance, 0, 5) : 4;
+    guint kind = depth > 0 ? g_rand_int(chance) % 5 : 4;
     g_string_append(text, &" \n\t"[g_rand_int_range(chance, 0, 4)]);
     if (kind == 4) {
         g_autoptr(GString) prefix = random_bytes(chance, 4);

@@ -12,7 +12,7 @@ TestSuite(hfile, .fini = scratch_remove);
 
 static HFileInfo *read_back(Bytes contents, GError **error)
 {
-    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){0}, error);
+    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){}, error);
     file_store_set_defaults(store, &(FileAttributes){.mode = 0700});
     cr_assert(file_save(store, ARCHIVE_DIRECTORY "/" KEY, contents, error));
     return hfile_read_info(store, KEY, error);

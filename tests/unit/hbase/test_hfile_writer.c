@@ -62,7 +62,7 @@ static GString *read_cells(const GByteArray *file, GError **error)
     g_autofree char *path = g_build_filename(scratch(), "file", NULL);
     unlink(path);
     cr_assert(g_file_set_contents_full(path, (char *)file->data, file->len, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
-    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){0}, error);
+    g_autoptr(FileStore) store = file_store_open(scratch(), &(FileStoreOptions){}, error);
     g_autoptr(HFileReader) reader = hfile_reader_open(store, "file", bytes_of_string("f"), error);
     GString *cells = g_string_new(NULL);
     for (HFileCell cell; reader && hfile_reader_next(reader, &cell, error);)

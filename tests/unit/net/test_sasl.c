@@ -7,7 +7,7 @@ static Protections wanting(const char *list, GError **error)
 {
     g_autoptr(Site) site = site_load(NULL, error);
     site_set(site, "protection", list);
-    Protections wanted = {0};
+    Protections wanted = {};
     protections_read(site, "protection", &wanted, error);
     return wanted;
 }
@@ -96,7 +96,7 @@ static bool add_mark(Sasl *sasl, Bytes plain, GByteArray *token)
     return plain.len <= sasl->max_plain;
 }
 
-static bool check_mark(G_GNUC_UNUSED Sasl *sasl, Bytes token, Bytes *plain)
+static bool check_mark(Sasl *, Bytes token, Bytes *plain)
 {
     static guint8 kept[1000];
     *plain = (Bytes){token.len - 1, memcpy(kept, token.data, token.len - 1)};
@@ -131,7 +131,7 @@ Test(sasl, a_changed_token_is_not_passed_on)
     connect_pair(ends);
     protect_with_marks(ends[1]);
     cr_assert(socket_send_frame(ends[0], bytes_of_string("changed?"), &error));
-    cr_assert_not(socket_receive(ends[1], &(char){0}, 1, &error));
+    cr_assert_not(socket_receive(ends[1], &(char){}, 1, &error));
     assert_error(&error, ERROR_LOST, "was changed on its way");
     socket_close(ends[0]);
     socket_close(ends[1]);

@@ -73,7 +73,7 @@ Test(ssh, patterns_name_hosts_as_in_openssh)
     }
 }
 
-static char *agree(void *count, G_GNUC_UNUSED const char *question)
+static char *agree(void *count, const char *)
 {
     ++*(int *)count;
     return g_strdup("yes\n");

@@ -23,7 +23,7 @@ Test(calendar, a_window_keeps_to_the_wall_clock_across_midnight_and_daylight_sav
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GError) error = NULL;
-        g_auto(Window) window = {0};
+        g_auto(Window) window = {};
         cr_assert(window_parse(&window, cases[i][0], "Asia/Tokyo", &error), "%zu", i);
         gint64 start = at(cases[i][1]);
         gint64 end = at(cases[i][2]);
@@ -37,7 +37,7 @@ Test(calendar, mistakes_are_refused)
     static const char *const windows[] = {"",           "1-5", "01:00", "01:00-01:00", "24:00-05:00", "01:60-05:00",
                                           "01:00-25:00"};
     g_autoptr(GError) error = NULL;
-    g_auto(Window) window = {0};
+    g_auto(Window) window = {};
     for (size_t i = 0; i < G_N_ELEMENTS(windows); i++) {
         cr_assert_not(window_parse(&window, windows[i], NULL, &error), "%s", windows[i]);
         assert_error(&error, ERROR_USAGE, "is not a window");
@@ -85,7 +85,7 @@ Test(calendar, a_year_of_cron_gives_one_run_for_each_chosen_day_in_any_zone)
         Schedule schedule = schedule_of(window, zones[i / 2], DAY_SECONDS, weekdays);
         g_autoptr(GDateTime) noon = g_date_time_new(schedule.window.zone, 2027, 1, 4, 12, 0, 0);
         gint64 start = g_date_time_to_unix(noon);
-        cr_assert_eq(count_runs(&schedule, &(gint64){0}, start, start + 364L * DAY_SECONDS, chance),
+        cr_assert_eq(count_runs(&schedule, &(gint64){}, start, start + 364L * DAY_SECONDS, chance),
                      52 * __builtin_popcount(weekdays), "%s %s", window, zones[i / 2]);
         window_clear(&schedule.window);
     }

@@ -9,7 +9,7 @@ TestSuite(lease, .fini = scratch_remove);
 static FileStore *open_scratch(void)
 {
     g_autoptr(GError) error = NULL;
-    FileStore *store = file_store_open(scratch(), &(FileStoreOptions){0}, &error);
+    FileStore *store = file_store_open(scratch(), &(FileStoreOptions){}, &error);
     cr_assert(file_make_directories(store, ".hbsh/jobs", &error) &&
               file_make_directories(store, ".hbsh/leases", &error));
     return store;

@@ -90,7 +90,7 @@ Test(placement, evening_out_makes_no_move_that_could_be_spared)
     for (int round = 0; round < 2000; round++) {
         g_auto(Table) table = random_table(chance, false);
         guint share = table.count / (guint)table.servers;
-        guint before[MOST_SERVERS] = {0};
+        guint before[MOST_SERVERS] = {};
         for (guint i = 0; i < table.count; i++) {
             if (table.regions[i].current != NO_SERVER)
                 before[table.regions[i].current]++;

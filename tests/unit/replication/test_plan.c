@@ -25,7 +25,7 @@ Test(plan, each_file_is_planned_once_however_many_entries_name_it)
         }
         g_autofree char *text = json_dumps(regions, 0);
         g_autoptr(Plan) plan = plan_of(text);
-        PlanTotal wanted = {0};
+        PlanTotal wanted = {};
         for (guint64 size = 1; size < 9; size++)
             wanted = used >> size & 1 ? (PlanTotal){wanted.files + 1, wanted.bytes + size} : wanted;
         cr_assert(plan_total(plan).files == wanted.files && plan_total(plan).bytes == wanted.bytes);
@@ -61,8 +61,8 @@ Test(checksums, any_changed_or_missing_byte_is_noticed)
         g_autoptr(GError) cut = NULL;
         g_autofree char *text = g_strdup(FORMAT_1);
         text[i] ^= 1;
-        cr_assert_not(checksums_parse(bytes_of_string(text), plan, &(ChecksumsUse){0}, &changed));
-        cr_assert_not(checksums_parse((Bytes){i, (uint8_t *)FORMAT_1}, plan, &(ChecksumsUse){0}, &cut));
+        cr_assert_not(checksums_parse(bytes_of_string(text), plan, &(ChecksumsUse){}, &changed));
+        cr_assert_not(checksums_parse((Bytes){i, (uint8_t *)FORMAT_1}, plan, &(ChecksumsUse){}, &cut));
     }
     cr_assert_not(((PlanFile *)plan->files->pdata[0])->has_crc);
 }

@@ -7,7 +7,7 @@ static json_t *arguments_of(const char *line, GError **error)
 {
     g_auto(GStrv) argv = NULL;
     g_shell_parse_argv(line, NULL, &argv, NULL);
-    g_auto(Invocation) invocation = {0};
+    g_auto(Invocation) invocation = {};
     if (!argv_parse(argv, &invocation, error))
         return NULL;
     return params_bind(invocation.command->params, invocation.command->options, invocation.typed, error);

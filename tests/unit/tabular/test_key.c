@@ -13,7 +13,7 @@ static char *build(const char *description, const char *record, GError **error)
 {
     g_autoptr(KeyDesign) key = parse(description, error);
     g_auto(GStrv) texts = g_strsplit(record, ",", -1);
-    Bytes values[MAX_KEY_FIELDS] = {0};
+    Bytes values[MAX_KEY_FIELDS] = {};
     for (size_t i = 0; texts[i]; i++)
         values[i] = bytes_of_string(texts[i]);
     g_autoptr(GString) out = g_string_new("old");

@@ -25,7 +25,7 @@ Test(key_planners, the_splits_of_any_sample_are_valid_and_as_even_as_its_repeats
         cr_assert(json_equal(splits, checked));
         cr_assert_eq(json_array_size(splits) + 1, MIN(regions, different));
         g_autofree guint32 *places = sample_place(&sample, splits);
-        size_t counts[40] = {0};
+        size_t counts[40] = {};
         for (size_t i = 0; i < sample.keys->len; i++)
             counts[places[i]]++;
         for (size_t i = 0; i <= json_array_size(splits); i++)
@@ -38,7 +38,7 @@ Test(key_planners, sorted_input_beyond_the_sample_is_sampled_from_end_to_end)
     g_auto(KeySample) sample = sample_new();
     for (guint32 i = 0; i < 1250000; i++)
         sample_offer(&sample, (Bytes){1, &(guint8){(guint8)(i / 250000)}});
-    size_t counts[5] = {0};
+    size_t counts[5] = {};
     for (size_t i = 0; i < sample.keys->len; i++)
         counts[sample_at(&sample, i)->key.data[0]]++;
     for (size_t i = 0; i < 5; i++)

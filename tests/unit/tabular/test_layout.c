@@ -72,7 +72,7 @@ Test(layout, a_sparse_table_reads_back_as_the_same_cells)
     for (TextFormat format = TEXT_CSV; format <= TEXT_JSONL; format++) {
         g_autoptr(GRand) chance = g_rand_new_with_seed(format);
         g_autoptr(GError) error = NULL;
-        g_auto(Selection) selection = {0};
+        g_auto(Selection) selection = {};
         cr_assert(selection_load(&selection, NULL, NULL, &error));
         g_auto(Packer) packer = packer_new(&selection, format);
         g_autoptr(GString) entries = g_string_new(NULL);
