@@ -176,24 +176,42 @@ static bool holds(const Region *region, const RowAction *action)
 }
 
 /* Meta's rows sort by table, start key and id, so the wanted one is the first met when scanning backwards. */
+static GPtrArray *scan_nearest(HBase *hbase, const char *table, Bytes row, bool before, GError **error)
+{
+    g_autoptr(GString) start = g_string_new(table);
+    g_string_append(start, before && row.len == 0 ? " ," : ",");
+    /* A key in meta is a row key too, and so cannot hold the whole of the longest ones. */
+    size_t room = MAX_ROW_LENGTH - start->len - 16;
+    g_string_append_len(start, (char *)row.data, (gssize)MIN(row.len, room));
+    g_string_append(start, before && row.len <= room ? ",0" : ",99999999999999");
+    g_autofree char *stop = g_strconcat(table, ",,", NULL);
+    Pb__Scan scan = PB__SCAN__INIT;
+    scan.reversed = true;
+    scan.start_row = bytes_of_buffer(start);
+    scan.stop_row = bytes_of_string(stop);
+    return scan_meta(hbase, &scan, 1, error);
+}
+
+GPtrArray *meta_list_nearest(HBase *hbase, const char *table, Bytes row, GError **error)
+{
+    if (text_equal(table, META_TABLE))
+        return meta_list_regions(hbase, table, error);
+    Attempts attempts = {retry_within(hbase->timeout_seconds), EFFECT_READS};
+    GPtrArray *regions;
+    while (!(regions = scan_nearest(hbase, table, row, false, error))) {
+        if (!attempts_again(&attempts, hbase->has_connected, error))
+            return NULL;
+    }
+    return regions;
+}
+
 static Region *look_up(HBase *hbase, const RowAction *action, GError **error)
 {
     if (text_equal(action->table, META_TABLE)) {
         hbase->meta.port = 0;
         return meta_region(hbase, error);
     }
-    g_autoptr(GString) start = g_string_new(action->table);
-    g_string_append(start, action->before && action->row.len == 0 ? " ," : ",");
-    /* A key in meta is a row key too, and so cannot hold the whole of the longest ones. */
-    size_t room = MAX_ROW_LENGTH - start->len - 16;
-    g_string_append_len(start, (char *)action->row.data, (gssize)MIN(action->row.len, room));
-    g_string_append(start, action->before && action->row.len <= room ? ",0" : ",99999999999999");
-    g_autofree char *stop = g_strconcat(action->table, ",,", NULL);
-    Pb__Scan scan = PB__SCAN__INIT;
-    scan.reversed = true;
-    scan.start_row = bytes_of_buffer(start);
-    scan.stop_row = bytes_of_string(stop);
-    g_autoptr(GPtrArray) found = scan_meta(hbase, &scan, 1, error);
+    g_autoptr(GPtrArray) found = scan_nearest(hbase, action->table, action->row, action->before, error);
     if (!found)
         return NULL;
     const Region *region = found->len ? found->pdata[0] : NULL;

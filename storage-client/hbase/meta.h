@@ -22,6 +22,8 @@ bool region_holds(const Region *region, Bytes row);
 
 /* Region items in key order, without split parents, for one table or with NULL for all. */
 GPtrArray *meta_list_regions(HBase *hbase, const char *table, GError **error);
+/* The same, but only the last that begins at or before the row. It costs no more on a table of many regions. */
+GPtrArray *meta_list_nearest(HBase *hbase, const char *table, Bytes row, GError **error);
 
 /* Whether the regions cover all keys, with no hole or overlap. */
 bool meta_regions_are_whole(const GPtrArray *regions);

@@ -97,10 +97,12 @@ static bool make_pass(Run *run, GError **error)
     const char *table = run->sweep->table;
     if (table && !meta_require_serving(run->hbase, table, error))
         return false;
-    g_autoptr(GPtrArray) regions = meta_list_regions(run->hbase, table, error);
+    const GString *row = table ? run->sweep->row : NULL;
+    g_autoptr(GPtrArray) regions = row ? meta_list_nearest(run->hbase, table, bytes_of_buffer(row), error)
+                                       : meta_list_regions(run->hbase, table, error);
     if (!regions)
         return false;
-    if (table && !meta_regions_are_whole(regions))
+    if (table && !row && !meta_regions_are_whole(regions))
         return fail(error, ERROR_BUSY, "The regions of %s have a hole or an overlap in hbase:meta.", table);
     g_autoptr(GHashTable) queues = queue_by_server(run, regions);
     g_autoptr(GArray) sent = g_array_new(FALSE, FALSE, sizeof(Sent));

@@ -11,6 +11,7 @@ typedef struct {
     void (*visit)(void *context, const Region *region, const void *reply); /* optional */
     void *context;
     int timeout_seconds; /* for each call */
+    const GString *row;  /* optional, with a table: only the region that holds it */
 } Sweep;
 
 /* Regions that move or split meanwhile are followed. Fails with ERROR_NOT_FOUND if none is wanted. */
