@@ -3,14 +3,17 @@
 #include "base/text.h"
 #include "hbase/message_json.h"
 
-/* Any other method that a server may lack came with 2.0. */
+/* Each release here is the first from which all have the thing, by the .proto files of HBase's tags. Some of the older
+ * lines were given it later. Any other method that a server may lack came with 2.0. */
 static const struct {
     const char *release, *methods;
 } later_methods[] = {
     {"1.3", "IsSplitOrMergeEnabled|SetSplitOrMergeEnabled"},
     {"1.4", "IsMasterInMaintenanceMode|IsCleanerChoreEnabled|SetCleanerChoreRunning|RunCleanerChore|ClearDeadServers"},
-    {"2.2", "Assigns|Unassigns|RunHbckChore|CompactionSwitch|IsRpcThrottleEnabled|SwitchRpcThrottle|"
-            "SwitchExceedThrottleQuota|Grant|Revoke|GetUserPermissions"},
+    {"2.1.1", "Assigns|Unassigns"},
+    {"2.2", "CompactionSwitch|IsRpcThrottleEnabled|SwitchRpcThrottle|SwitchExceedThrottleQuota|Grant|Revoke|"
+            "GetUserPermissions"},
+    {"2.2.1", "RunHbckChore"},
     {"2.3", "IsSnapshotCleanupEnabled|SwitchSnapshotCleanup|GetSlowLogResponses|ClearSlowLogsResponses"},
     {"2.4", "GetLogEntries"},
     {"2.5", "FlushMasterStore|ModifyColumnStoreFileTracker|ModifyTableStoreFileTracker"},
@@ -23,10 +26,11 @@ static const struct {
     const char *holder, *field; /* the holder is a field of the request, or NULL for the request itself */
     const char *release, *what;
     bool usually_on;
+    const char *values; /* if it is only these of an enum that came later */
 } later_fields[] = {
     {"Balance", NULL, "dry_run", "2.5", "A dry run of the balancer"},
     {"Balance", NULL, "ignore_rit", "1.3", "Forcing the balancer"},
-    {"ModifyTable", NULL, "reopen_regions", "2.5", "Altering a table without reopening its regions", true},
+    {"ModifyTable", NULL, "reopen_regions", "2.5.7", "Altering a table without reopening its regions", true},
     {"Normalize", NULL, "namespace", "2.4", "Normalizing only some tables"},
     {"Normalize", NULL, "regex", "2.4", "Normalizing only some tables"},
     {"Normalize", NULL, "table_names", "2.4", "Normalizing only some tables"},
@@ -34,7 +38,11 @@ static const struct {
     {"RestoreSnapshot", NULL, "restore_acl", "1.4", "Restoring grants"},
     {"SetQuota", NULL, "region_server", "2.2", "A region server's quota"},
     {"SetQuota", NULL, "space_limit", "2.0", "A space quota"},
-    {"Snapshot", "snapshot", "max_file_size", "2.4", "A snapshot's MAX_FILESIZE"},
+    {"SetQuota", "throttle", "type", "2.2", "A throttle in capacity units",
+     .values = "REQUEST_CAPACITY_UNIT|WRITE_CAPACITY_UNIT|READ_CAPACITY_UNIT"},
+    {"SetQuota", "throttle", "type", "2.6.3", "A throttle on atomic requests or on handlers' time",
+     .values = "ATOMIC_READ_SIZE|ATOMIC_REQUEST_NUMBER|ATOMIC_WRITE_SIZE|REQUEST_HANDLER_USAGE_MS"},
+    {"Snapshot", "snapshot", "max_file_size", "2.4.3", "A snapshot's MAX_FILESIZE"},
     {"Snapshot", "snapshot", "ttl", "2.3", "A snapshot's TTL"},
 };
 
@@ -43,14 +51,19 @@ bool release_is_before(const char *version, const char *release)
     return version && strverscmp(version, release) < 0;
 }
 
+static bool is_among(const char *name, const char *list)
+{
+    g_auto(GStrv) names = g_strsplit(list, "|", -1);
+    return name && g_strv_contains((const char *const *)names, name);
+}
+
 void release_explain(const char *method, GError **error)
 {
     if (!error_is(*error, ERROR_UNSUPPORTED))
         return;
     const char *release = "2.0";
     for (size_t i = 0; i < G_N_ELEMENTS(later_methods); i++) {
-        g_auto(GStrv) methods = g_strsplit(later_methods[i].methods, "|", -1);
-        if (g_strv_contains((const char *const *)methods, method))
+        if (is_among(method, later_methods[i].methods))
             release = later_methods[i].release;
     }
     error_set(error, ERROR_UNSUPPORTED, "This needs HBase %s or later: the server has no %s.", release, method);
@@ -81,7 +94,9 @@ bool release_check_request(HBase *hbase, const RpcCall *call, GError **error)
             continue;
         request = request ? request : message_to_json(call->request);
         const json_t *holder = later_fields[i].holder ? json_object_get(request, later_fields[i].holder) : request;
-        bool is_used = is_on(json_object_get(holder, later_fields[i].field)) != later_fields[i].usually_on;
+        const json_t *value = json_object_get(holder, later_fields[i].field);
+        bool is_used = later_fields[i].values ? is_among(json_string_value(value), later_fields[i].values)
+                                              : is_on(value) != later_fields[i].usually_on;
         g_autofree char *version = is_used ? fetch_version(hbase, error) : NULL;
         if (release_is_before(version, later_fields[i].release))
             error_set(error, ERROR_UNSUPPORTED, "%s needs HBase %s or later, and the master runs %.40s.",
