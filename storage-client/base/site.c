@@ -4,8 +4,9 @@
 
 #include <libxml/parser.h>
 #include <libxml/xinclude.h>
+#include <sys/stat.h>
 
-enum { MAX_SUBSTITUTIONS = 20, MAX_EXPANDED_SIZE = 1 << 20 };
+enum { MAX_FILE_SIZE = 16 << 20, MAX_SUBSTITUTIONS = 20, MAX_EXPANDED_SIZE = 1 << 20 };
 
 struct Site {
     GHashTable *values;
@@ -80,8 +81,11 @@ Site *site_load(const char *directory, GError **error)
     bool found = false;
     for (size_t i = 0; directory && i < G_N_ELEMENTS(names); i++) {
         g_autofree char *path = g_build_filename(directory, names[i], NULL);
-        if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        struct stat status;
+        if (stat(path, &status) != 0)
             continue;
+        if (status.st_size > MAX_FILE_SIZE)
+            return fail_null(error, ERROR_USAGE, "%s is larger than the limit of %d bytes.", path, MAX_FILE_SIZE);
         if (!read_file(site, path, error))
             return NULL;
         found = true;
