@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/interrupt.h"
+#include "base/retry.h"
 
 #include <signal.h>
 
@@ -26,6 +27,21 @@ GThread *parallel_spawn(GThreadFunc function, void *data)
     return thread;
 }
 
+/* The wait starts at the first failure, and again after an attempt that ran well for a long time. */
+static bool run_task(const Parallel *work, size_t index, GError **error)
+{
+    Retry retry = {};
+    for (;;) {
+        Retry attempt = retry_within(work->patience);
+        if (work->task(work->context, index, error))
+            return true;
+        if (!retry.deadline || retry_expired(&attempt))
+            retry = retry_within(work->patience);
+        if (!retry_again(&retry, error))
+            return false;
+    }
+}
+
 static void *run_worker(void *data)
 {
     Pool *pool = data;
@@ -37,7 +53,7 @@ static void *run_worker(void *data)
         size_t index = pool->next++;
         g_autoptr(GError) error = NULL;
         g_mutex_unlock(&pool->lock);
-        bool done = interrupt_check(&error) && pool->work->task(pool->work->context, index, &error);
+        bool done = interrupt_check(&error) && run_task(pool->work, index, &error);
         g_mutex_lock(&pool->lock);
         if (!done && !pool->error) {
             pool->error = g_steal_pointer(&error);

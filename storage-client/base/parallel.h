@@ -9,6 +9,7 @@ typedef struct {
     bool (*task)(void *context, size_t index, GError **error);
     void (*tick)(void *context); /* optional; called on the caller's thread a few times a second */
     void *context;
+    gint64 patience; /* if set, a task is repeated after a passing error, for this many seconds */
 } Parallel;
 
 /* Starts the tasks in order and waits for them. The first to fail interrupts the others, and gives the error.
