@@ -1,5 +1,6 @@
 #include "base/wire.h"
 
+#include <malloc.h>
 #include <string.h>
 
 void wire_free_message(void *message)
@@ -25,7 +26,7 @@ void *wire_copy(const void *message)
 {
     g_autoptr(GByteArray) packed = g_byte_array_new();
     wire_put_message(packed, message);
-    return wire_unpack(((const ProtobufCMessage *)message)->descriptor, bytes_of_array(packed));
+    return protobuf_c_message_unpack(((const ProtobufCMessage *)message)->descriptor, NULL, packed->len, packed->data);
 }
 
 Bytes wire_own_bytes(Bytes bytes)
@@ -43,6 +44,11 @@ void wire_put_u32(GByteArray *out, guint32 value)
 {
     guint32 big = GUINT32_TO_BE(value);
     g_byte_array_append(out, (guint8 *)&big, sizeof big);
+}
+
+void wire_put_bytes(GByteArray *out, Bytes bytes)
+{
+    g_byte_array_append(out, bytes.data, (guint)bytes.len);
 }
 
 void wire_put_message(GByteArray *out, const void *message)
@@ -64,6 +70,12 @@ void wire_put_delimited(GByteArray *out, const void *message)
         size >>= 7;
     } while (size);
     wire_put_message(out, message);
+}
+
+void wire_put_frame(GByteArray *out, Bytes bytes)
+{
+    wire_put_u32(out, (guint32)bytes.len);
+    wire_put_bytes(out, bytes);
 }
 
 guint wire_begin_frame(GByteArray *out)
@@ -98,6 +110,16 @@ static guint64 get_big_endian(WireReader *reader, size_t size)
     return value;
 }
 
+guint8 wire_get_u8(WireReader *reader)
+{
+    return (guint8)get_big_endian(reader, 1);
+}
+
+guint16 wire_get_u16(WireReader *reader)
+{
+    return (guint16)get_big_endian(reader, 2);
+}
+
 guint32 wire_get_u32(WireReader *reader)
 {
     return (guint32)get_big_endian(reader, 4);
@@ -112,7 +134,7 @@ guint64 wire_get_varint(WireReader *reader)
 {
     guint64 value = 0;
     for (unsigned shift = 0; shift < 64; shift += 7) {
-        guint64 byte = get_big_endian(reader, 1);
+        guint64 byte = wire_get_u8(reader);
         value |= (byte & 0x7F) << shift;
         if (byte < 0x80)
             return value;
@@ -121,9 +143,36 @@ guint64 wire_get_varint(WireReader *reader)
     return 0;
 }
 
+bool wire_get_magic(WireReader *reader, const char *magic)
+{
+    return bytes_compare(wire_get_bytes(reader, strlen(magic)), bytes_of_string(magic)) == 0;
+}
+
+static gint64 cost_of(void *block)
+{
+    enum { OVERHEAD = 16 };
+    return block ? (gint64)malloc_usable_size(block) + OVERHEAD : 0;
+}
+
+static void *take_memory(void *allowance, size_t size)
+{
+    gint64 *left = allowance;
+    void *block = (gint64)size <= *left ? malloc(size) : NULL;
+    *left -= cost_of(block);
+    return block;
+}
+
+static void return_memory(void *allowance, void *block)
+{
+    *(gint64 *)allowance += cost_of(block);
+    free(block);
+}
+
 void *wire_unpack(const ProtobufCMessageDescriptor *type, Bytes bytes)
 {
-    return protobuf_c_message_unpack(type, NULL, bytes.len, bytes.data);
+    gint64 allowance = WIRE_BASE_ALLOWANCE + WIRE_ALLOWANCE_PER_BYTE * (gint64)bytes.len;
+    return protobuf_c_message_unpack(type, &(ProtobufCAllocator){take_memory, return_memory, &allowance}, bytes.len,
+                                     bytes.data);
 }
 
 void *wire_get_delimited(WireReader *reader, const ProtobufCMessageDescriptor *type)
@@ -135,9 +184,7 @@ void *wire_get_delimited(WireReader *reader, const ProtobufCMessageDescriptor *t
 void *wire_unpack_magic(const ProtobufCMessageDescriptor *type, Bytes bytes)
 {
     WireReader reader = {.rest = bytes};
-    if (bytes_compare(wire_get_bytes(&reader, 4), bytes_of_string("PBUF")) != 0)
-        return NULL;
-    return wire_unpack(type, reader.rest);
+    return wire_get_magic(&reader, "PBUF") ? wire_unpack(type, reader.rest) : NULL;
 }
 
 const char *wire_enum_name(const ProtobufCEnumDescriptor *type, int value)

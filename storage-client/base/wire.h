@@ -20,11 +20,13 @@ Bytes wire_own_bytes(Bytes bytes);
 
 void wire_put_u64(GByteArray *out, guint64 value);
 void wire_put_u32(GByteArray *out, guint32 value);
+void wire_put_bytes(GByteArray *out, Bytes bytes);
 void wire_put_message(GByteArray *out, const void *message);
 /* A varint length, then the message. */
 void wire_put_delimited(GByteArray *out, const void *message);
 
 /* A frame is a 4-byte length, then that many bytes. Pass what begin returned to end. */
+void wire_put_frame(GByteArray *out, Bytes bytes);
 guint wire_begin_frame(GByteArray *out);
 void wire_end_frame(GByteArray *out, guint start);
 
@@ -35,11 +37,18 @@ typedef struct {
 } WireReader;
 
 Bytes wire_get_bytes(WireReader *reader, size_t length);
+guint8 wire_get_u8(WireReader *reader);
+guint16 wire_get_u16(WireReader *reader);
 guint32 wire_get_u32(WireReader *reader);
 guint64 wire_get_u64(WireReader *reader);
 guint64 wire_get_varint(WireReader *reader);
+/* Reads as many bytes as the text has, and says whether they are that text. */
+bool wire_get_magic(WireReader *reader, const char *magic);
 
-/* These return NULL for a malformed message. The caller frees the result. */
+/* Two bytes on the wire can take hundreds in memory, so a message has an allowance. */
+enum { WIRE_BASE_ALLOWANCE = 128 << 20, WIRE_ALLOWANCE_PER_BYTE = 8 };
+
+/* These return NULL for a message that is malformed or outgrows it. The caller frees the result. */
 void *wire_get_delimited(WireReader *reader, const ProtobufCMessageDescriptor *type);
 void *wire_unpack(const ProtobufCMessageDescriptor *type, Bytes bytes);
 /* For what HBase stores: "PBUF", then the message. */

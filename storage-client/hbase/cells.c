@@ -1,19 +1,13 @@
 #include "hbase/cells.h"
 
-static size_t get_short(WireReader *reader, size_t size)
-{
-    Bytes bytes = wire_get_bytes(reader, size);
-    return bytes.len == 0 ? 0 : bytes.data[size - 1] + (size == 2 ? bytes.data[0] * 256U : 0);
-}
-
 bool cells_parse_key(Bytes key, Pb__Cell *cell)
 {
     WireReader reader = {.rest = key};
-    cell->row = wire_get_bytes(&reader, get_short(&reader, KEY_ROW_LENGTH));
-    cell->family = wire_get_bytes(&reader, get_short(&reader, 1));
+    cell->row = wire_get_bytes(&reader, wire_get_u16(&reader));
+    cell->family = wire_get_bytes(&reader, wire_get_u8(&reader));
     cell->qualifier = wire_get_bytes(&reader, MAX(reader.rest.len, KEY_TIME_AND_TYPE) - KEY_TIME_AND_TYPE);
     cell->timestamp = wire_get_u64(&reader);
-    cell->cell_type = (Pb__CellType)get_short(&reader, 1);
+    cell->cell_type = (Pb__CellType)wire_get_u8(&reader);
     return !reader.failed;
 }
 

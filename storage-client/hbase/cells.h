@@ -8,8 +8,7 @@
 
 #include <string.h>
 
-/* The cell points into the block. Returns false at the block's end, and for a malformed cell, which fails the reader.
- */
+/* The cell points into the block. Returns false at its end, and for a malformed cell, which fails the reader. */
 bool cells_read(WireReader *block, Pb__Cell *cell);
 
 /* A cell's key, here and in an HFile, is its row, family, qualifier, timestamp and type. */

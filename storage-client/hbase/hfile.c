@@ -6,7 +6,7 @@
 
 enum { VERSION_2_TRAILER_SIZE = 212 };
 /* The first read nearly always takes in the file's info too. */
-enum { TAIL_SIZE = 16 << 10, MAX_BLOCK_SIZE = 16 << 20 };
+enum { TAIL_SIZE = 16 << 10, MAX_INDEX_BLOCK_SIZE = 16 << 20 };
 
 void hfile_info_free(HFileInfo *info)
 {
@@ -38,11 +38,6 @@ static Bytes look(Window *window, guint64 offset, size_t size, GError **error)
                                            : (Bytes){MIN(size, bytes->len - skipped), bytes->data + skipped};
 }
 
-static bool take_magic(WireReader *reader, const char *magic)
-{
-    return bytes_compare(wire_get_bytes(reader, strlen(magic)), bytes_of_string(magic)) == 0;
-}
-
 /* Before version 2.2 the trailer was no protobuf message. */
 static Pb__FileTrailer *parse_trailer(Bytes tail, bool *is_old)
 {
@@ -54,7 +49,7 @@ static Pb__FileTrailer *parse_trailer(Bytes tail, bool *is_old)
     if (tail.len < size || major < 2 || major > 3)
         return NULL;
     WireReader reader = {.rest = {size, tail.data + tail.len - size}};
-    if (!take_magic(&reader, TRAILER_MAGIC))
+    if (!wire_get_magic(&reader, TRAILER_MAGIC))
         return NULL;
     *is_old = major == 2 && version >> 24 < 2;
     return *is_old ? NULL : wire_get_delimited(&reader, &pb__file_trailer__descriptor);
@@ -63,7 +58,7 @@ static Pb__FileTrailer *parse_trailer(Bytes tail, bool *is_old)
 static GByteArray *read_block(Window *window, guint64 offset, Codec codec, const char *kind, GError **error)
 {
     BlockHeader header;
-    if (!block_parse_header(look(window, offset, BLOCK_HEADER_SIZE, error), MAX_BLOCK_SIZE, &header) ||
+    if (!block_parse_header(look(window, offset, BLOCK_HEADER_SIZE, error), MAX_INDEX_BLOCK_SIZE, &header) ||
         !text_equal(header.kind, kind))
         return NULL;
     return block_expand(&header, look(window, offset, header.whole_size, error), codec);
@@ -82,7 +77,7 @@ static Pb__FileInfo *read_info_block(Window *window, guint64 offset, Codec codec
 {
     g_autoptr(GByteArray) plain = read_block(window, offset, codec, FILE_INFO_BLOCK, error);
     WireReader reader = {.rest = plain ? bytes_of_array(plain) : (Bytes){}};
-    return take_magic(&reader, "PBUF") ? wire_get_delimited(&reader, &pb__file_info__descriptor) : NULL;
+    return wire_get_magic(&reader, "PBUF") ? wire_get_delimited(&reader, &pb__file_info__descriptor) : NULL;
 }
 
 static bool read_tail(Window *window, HFileTail *tail, GError **error)

@@ -20,7 +20,7 @@ bool block_parse_header(Bytes bytes, size_t limit, BlockHeader *header)
     header->whole_size = BLOCK_HEADER_SIZE + (size_t)wire_get_u32(&reader);
     header->plain_size = wire_get_u32(&reader);
     wire_get_u64(&reader);
-    header->checksum_type = *wire_get_bytes(&reader, 1).data;
+    header->checksum_type = wire_get_u8(&reader);
     header->checksum_span = wire_get_u32(&reader);
     header->checked_size = wire_get_u32(&reader);
     return header->whole_size <= limit && header->plain_size <= limit && header->checked_size >= BLOCK_HEADER_SIZE &&
@@ -83,8 +83,7 @@ void block_put_vint(GByteArray *out, guint32 value)
 
 gint64 block_get_vlong(WireReader *reader)
 {
-    Bytes first = wire_get_bytes(reader, 1);
-    int mark = first.len ? (first.data[0] ^ 0x80) - 0x80 : 0;
+    int mark = (wire_get_u8(reader) ^ 0x80) - 0x80;
     if (mark >= VLONG_POSITIVE)
         return mark;
     Bytes rest = wire_get_bytes(reader, (size_t)((mark < VLONG_NEGATIVE ? VLONG_NEGATIVE : VLONG_POSITIVE) - mark));

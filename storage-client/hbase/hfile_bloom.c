@@ -43,7 +43,7 @@ void bloom_add(Bloom *bloom, BlockSink *sink, Bytes row)
         bloom_flush(bloom, sink);
     if (bloom->rows++ == 0) {
         bloom->bits = g_malloc0(CHUNK_SIZE);
-        g_byte_array_append(g_byte_array_set_size(bloom->first_row, 0), row.data, (guint)row.len);
+        wire_put_bytes(g_byte_array_set_size(bloom->first_row, 0), row);
     }
     guint32 hash = murmur(row, 0);
     guint32 step = murmur(row, hash);

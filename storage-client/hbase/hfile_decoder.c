@@ -41,18 +41,6 @@ void decoder_free(Decoder *decoder)
     g_free(decoder);
 }
 
-static guint get_byte(WireReader *in)
-{
-    Bytes byte = wire_get_bytes(in, 1);
-    return byte.len ? byte.data[0] : 0;
-}
-
-static guint get_short(WireReader *in)
-{
-    guint high = get_byte(in);
-    return high << 8 | get_byte(in);
-}
-
 static Bytes get_family(WireReader *in)
 {
     return wire_get_bytes(in, 1 + (in->rest.len ? (size_t)in->rest.data[0] : 0));
@@ -68,7 +56,7 @@ bool decoder_start(Decoder *decoder, Bytes contents, bool is_encoded)
     *decoder = (Decoder){decoder->layout, .in = {contents}, .key = g_byte_array_set_size(decoder->key, 0),
                          .tags = decoder->tags};
     WireReader *in = &decoder->in;
-    decoder->encoding = is_encoded ? (Encoding)get_short(in) : PLAIN;
+    decoder->encoding = is_encoded ? (Encoding)wire_get_u16(in) : PLAIN;
     if (is_delta(decoder))
         wire_get_u32(in);
     if (decoder->encoding == DIFF)
@@ -84,15 +72,10 @@ bool decoder_is_at_end(const Decoder *decoder)
     return decoder->in.rest.len == 0 && !decoder->in.failed;
 }
 
-static void append(GByteArray *to, Bytes bytes)
-{
-    g_byte_array_append(to, bytes.data, (guint)bytes.len);
-}
-
 /* Reads on until the key has this length. One that is longer already fails the reader. */
 static void fill_key(Decoder *decoder, size_t length)
 {
-    append(decoder->key, wire_get_bytes(&decoder->in, length - decoder->key->len));
+    wire_put_bytes(decoder->key, wire_get_bytes(&decoder->in, length - decoder->key->len));
 }
 
 static void keep_common_start(Decoder *decoder)
@@ -107,7 +90,7 @@ static void read_prefixed(Decoder *decoder)
     guint64 rest = wire_get_varint(&decoder->in);
     decoder->value_length = wire_get_varint(&decoder->in);
     keep_common_start(decoder);
-    append(decoder->key, wire_get_bytes(&decoder->in, rest));
+    wire_put_bytes(decoder->key, wire_get_bytes(&decoder->in, rest));
 }
 
 /* Reads the lengths, and the key up to its timestamp. A block has its family only once. */
@@ -122,7 +105,7 @@ static void read_column(Decoder *decoder, bool same_key_length, bool same_value_
     if (key->len < row_end) {
         fill_key(decoder, row_end);
         decoder->family = decoder->family.len ? decoder->family : get_family(&decoder->in);
-        append(key, decoder->family);
+        wire_put_bytes(key, decoder->family);
     }
     fill_key(decoder, decoder->key_length - KEY_TIME_AND_TYPE);
 }
@@ -130,17 +113,17 @@ static void read_column(Decoder *decoder, bool same_key_length, bool same_value_
 static void end_key(Decoder *decoder, bool same_type)
 {
     if (!same_type)
-        decoder->time_and_type[TIME_SIZE] = (guint8)get_byte(&decoder->in);
-    append(decoder->key, (Bytes){KEY_TIME_AND_TYPE, decoder->time_and_type});
+        decoder->time_and_type[TIME_SIZE] = wire_get_u8(&decoder->in);
+    wire_put_bytes(decoder->key, (Bytes){KEY_TIME_AND_TYPE, decoder->time_and_type});
 }
 
 static void read_diff(Decoder *decoder)
 {
-    guint flags = get_byte(&decoder->in);
+    guint flags = wire_get_u8(&decoder->in);
     read_column(decoder, flags & DIFF_SAME_KEY_LENGTH, flags & DIFF_SAME_VALUE_LENGTH);
     guint64 time = 0;
     for (guint i = 0; i <= (flags >> 4 & 7); i++)
-        time |= (guint64)get_byte(&decoder->in) << 8 * i;
+        time |= (guint64)wire_get_u8(&decoder->in) << 8 * i;
     time = flags & DIFF_MINUS ? 0 - time : time;
     if (flags & DIFF_RELATIVE)
         time = wire_get_u64(&(WireReader){.rest = {TIME_SIZE, decoder->time_and_type}}) - time;
@@ -151,7 +134,7 @@ static void read_diff(Decoder *decoder)
 /* Says whether the value is that of the cell before. */
 static bool read_fast_diff(Decoder *decoder)
 {
-    guint flags = get_byte(&decoder->in);
+    guint flags = wire_get_u8(&decoder->in);
     read_column(decoder, flags & FAST_SAME_KEY_LENGTH, flags & FAST_SAME_VALUE_LENGTH);
     guint common = flags & 7;
     cells_copy(decoder->time_and_type + common, wire_get_bytes(&decoder->in, TIME_SIZE - common));
@@ -172,8 +155,8 @@ static Bytes read_packed_tags(Decoder *decoder, size_t length)
     WireReader *in = &decoder->in;
     GByteArray *tags = g_byte_array_set_size(decoder->tags, 0);
     while (tags->len < length && !in->failed) {
-        guint mark = get_byte(in);
-        size_t slot = mark == NEW_TAG ? least_recently_used(decoder) : mark << 8 | get_byte(in);
+        guint mark = wire_get_u8(in);
+        size_t slot = mark == NEW_TAG ? least_recently_used(decoder) : mark << 8 | wire_get_u8(in);
         in->failed |= slot >= DICTIONARY_SIZE;
         if (in->failed)
             break;
@@ -181,8 +164,8 @@ static Bytes read_packed_tags(Decoder *decoder, size_t length)
             decoder->dictionary[slot].tag = wire_get_bytes(in, wire_get_varint(in));
         decoder->dictionary[slot].used = ++decoder->clock;
         Bytes tag = decoder->dictionary[slot].tag;
-        append(tags, (Bytes){2, (guint8[]){(guint8)(tag.len >> 8), (guint8)tag.len}});
-        append(tags, tag);
+        wire_put_bytes(tags, (Bytes){2, (guint8[]){(guint8)(tag.len >> 8), (guint8)tag.len}});
+        wire_put_bytes(tags, tag);
     }
     in->failed |= tags->len != length;
     return bytes_of_array(tags);
@@ -191,7 +174,7 @@ static Bytes read_packed_tags(Decoder *decoder, size_t length)
 static Bytes read_tags(Decoder *decoder)
 {
     WireReader *in = &decoder->in;
-    size_t length = is_delta(decoder) ? wire_get_varint(in) : get_short(in);
+    size_t length = is_delta(decoder) ? wire_get_varint(in) : wire_get_u16(in);
     in->failed |= length > G_MAXUINT16;
     return is_delta(decoder) && decoder->layout.packs_tags ? read_packed_tags(decoder, length)
                                                            : wire_get_bytes(in, length);

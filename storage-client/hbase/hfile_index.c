@@ -23,7 +23,7 @@ void index_node_clear(IndexNode *node)
 void index_node_add(IndexNode *node, Bytes key, BlockPlace place)
 {
     g_array_append_vals(node->entries, &(Entry){place, node->keys->len, (guint)key.len}, 1);
-    g_byte_array_append(node->keys, key.data, (guint)key.len);
+    wire_put_bytes(node->keys, key);
 }
 
 static const Entry *entry_at(const IndexNode *node, guint i)
@@ -49,7 +49,7 @@ static void put_entries(const IndexNode *node, bool with_lengths, GByteArray *ou
         put_place(out, entry_at(node, i)->place);
         if (with_lengths)
             block_put_vint(out, (guint32)key.len);
-        g_byte_array_append(out, key.data, (guint)key.len);
+        wire_put_bytes(out, key);
     }
 }
 

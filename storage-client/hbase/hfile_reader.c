@@ -125,7 +125,7 @@ static bool check_key(HFileReader *reader, Bytes key, GError **error)
         return fail_damaged(reader, "has a cell of another family than its directory's", error);
     if (reader->cells++ > 0 && cells_compare(&reader->last, &cell) > 0)
         return fail_damaged(reader, "has cells out of order", error);
-    g_byte_array_append(g_byte_array_set_size(reader->last_key, 0), key.data, (guint)key.len);
+    wire_put_bytes(g_byte_array_set_size(reader->last_key, 0), key);
     return cells_parse_key(bytes_of_array(reader->last_key), &reader->last);
 }
 

@@ -11,12 +11,6 @@ struct ZooKeeper {
     GByteArray *reply; /* the last */
 };
 
-static void put_buffer(GByteArray *out, Bytes bytes)
-{
-    wire_put_u32(out, (guint32)bytes.len);
-    g_byte_array_append(out, bytes.data, (guint)bytes.len);
-}
-
 static bool open_session(Socket *socket, GError **error)
 {
     g_autoptr(GByteArray) out = g_byte_array_new();
@@ -25,7 +19,7 @@ static bool open_session(Socket *socket, GError **error)
     static const guint32 words[] = {0, 0, 0, SESSION_MS, 0, 0};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         wire_put_u32(out, words[i]);
-    put_buffer(out, (Bytes){PASSWORD_SIZE, (uint8_t[PASSWORD_SIZE]){}});
+    wire_put_frame(out, (Bytes){PASSWORD_SIZE, (uint8_t[PASSWORD_SIZE]){}});
     g_byte_array_append(out, (guint8[]){}, 1); /* not read-only */
     wire_end_frame(out, frame);
     g_autoptr(GByteArray) reply =
@@ -51,7 +45,7 @@ static bool send_call(ZooKeeper *zookeeper, gint32 type, const char *path, GErro
     wire_put_u32(out, ++zookeeper->last_call);
     wire_put_u32(out, (guint32)type);
     if (path) {
-        put_buffer(out, bytes_of_string(path));
+        wire_put_frame(out, bytes_of_string(path));
         g_byte_array_append(out, (guint8[]){}, 1); /* no watch */
     }
     wire_end_frame(out, frame);
