@@ -34,7 +34,6 @@ typedef struct {
 const ErrorTraits *error_traits(const GError *error);
 /* The kind with this name, or ERROR_FAILED. */
 ErrorKind error_kind_named(const char *name);
-ErrorKind error_kind_of_errno(int number);
 
 /* Replaces any error that is already set, whose message may be among the arguments. */
 void error_set(GError **error, ErrorKind kind, const char *format, ...) G_GNUC_PRINTF(3, 4);
@@ -50,13 +49,3 @@ void error_append(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 bool error_is(const GError *error, ErrorKind kind);
 /* Clears an error of this kind, and says whether it did. */
 bool error_forgive(GError **error, ErrorKind kind);
-
-/* Java's servers name their exceptions. A table of these, ending in {}, classes them. */
-typedef struct {
-    const char *class_name; /* without its package */
-    ErrorKind kind;
-    const char *before, *after; /* wording around the server's message; both NULL to keep that alone */
-} ExceptionRule;
-
-/* Sets an error from the first line of a Java exception's text. */
-void error_set_exception(GError **error, const ExceptionRule *rules, const char *class_name, const char *text);

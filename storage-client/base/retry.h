@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/error.h"
+#include "base/exception.h"
 
 typedef struct {
     gint64 started, deadline; /* monotonic microseconds */

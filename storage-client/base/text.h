@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/suggestion.h"
 
 #include <string.h>
 
@@ -30,17 +31,6 @@ char *text_of_float(float number);
 
 /* Compiles a pattern that must match a whole name, as in HBase. */
 GRegex *text_compile_pattern(const char *pattern, GError **error);
-
-/* Finds the candidate that a mistyped word most likely meant. */
-typedef struct {
-    const char *word;
-    const char *best;
-    size_t distance;
-} Suggestion;
-
-void suggestion_consider(Suggestion *suggestion, const char *candidate);
-/* Adds "Did you mean ...?" to the error, if a candidate was close. */
-void suggestion_offer(const Suggestion *suggestion, GError **error);
 
 /* A time in milliseconds as Java's Date prints it, or "?". */
 char *text_of_java_date(gint64 ms);

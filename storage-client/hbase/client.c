@@ -74,8 +74,7 @@ Rpc *hbase_connection(HBase *hbase, const Address *server, RpcService service, G
 void *hbase_call(HBase *hbase, const Address *server, RpcService service, const RpcCall *call, GError **error)
 {
     Rpc *rpc = hbase_connection(hbase, server, service, error);
-    guint32 id;
-    void *reply = rpc && rpc_send(rpc, call, &id, error) ? rpc_receive(rpc, id, call->reply, error) : NULL;
+    void *reply = rpc ? rpc_call(rpc, call, error) : NULL;
     release_explain(call->method, error);
     return reply;
 }

@@ -37,8 +37,7 @@ static void *ask_masters(HBase *hbase, const RpcCall *call)
         Rpc *rpc = hbase_connection(hbase, &g_array_index(masters, Address, i), SERVICE_REGISTRY, &ignored);
         if (rpc)
             rpc_set_timeout(rpc, MAX(hbase->timeout_seconds / 10, 1));
-        guint32 id;
-        void *reply = rpc && rpc_send(rpc, call, &id, &ignored) ? rpc_receive(rpc, id, call->reply, &ignored) : NULL;
+        void *reply = rpc ? rpc_call(rpc, call, &ignored) : NULL;
         if (reply)
             return reply;
     }
@@ -61,10 +60,9 @@ char *discover_znode(const HBase *hbase, const char *child)
 Bytes discover_znode_contents(const GByteArray *data)
 {
     WireReader reader = {.rest = bytes_of_array(data)};
-    if (data->len > 0 && data->data[0] == 0xFF) {
-        wire_get_bytes(&reader, 1);
-        wire_get_bytes(&reader, wire_get_u32(&reader));
-    }
+    if (!wire_get_magic(&reader, "\xFF"))
+        return bytes_of_array(data);
+    wire_get_bytes(&reader, wire_get_u32(&reader));
     return reader.failed ? (Bytes){} : reader.rest;
 }
 

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { MAX_EARLY_REPLIES = 1024 };
-
 static const struct {
     const char *name;
     bool is_masters;
@@ -14,42 +12,6 @@ static const struct {
     [SERVICE_HBCK] = {"HbckService", true},     [SERVICE_LOCK] = {"LockService", true},
     [SERVICE_CLIENT] = {"ClientService"},       [SERVICE_ADMIN] = {"AdminService"},
     [SERVICE_SCAN] = {"ClientService"},
-};
-
-static const ExceptionRule exceptions[] = {
-    {"AccessDeniedException", ERROR_DENIED, NULL, ". Ask an administrator to grant that, or act as another user."},
-    {"CallDroppedException", ERROR_BUSY},
-    {"CallQueueTooBigException", ERROR_BUSY},
-    {"ConstraintException", ERROR_FAILED},
-    {"CorruptedSnapshotException", ERROR_CORRUPT},
-    {"DoNotRetryIOException", ERROR_FAILED},
-    {"MasterNotRunningException", ERROR_MOVED},
-    {"MasterStoppedException", ERROR_MOVED},
-    {"NamespaceExistException", ERROR_EXISTS, "Namespace already exists: ", "!"},
-    {"NamespaceNotFoundException", ERROR_NOT_FOUND, "Unknown namespace ", "!"},
-    {"NoSuchColumnFamilyException", ERROR_NOT_FOUND},
-    {"NotServingRegionException", ERROR_MOVED},
-    {"OutOfOrderScannerNextException", ERROR_MOVED},
-    {"PatternSyntaxException", ERROR_USAGE, "The pattern is not a regular expression: "},
-    {"PleaseHoldException", ERROR_BUSY, "The master is not ready: "},
-    {"RegionMovedException", ERROR_MOVED},
-    {"RegionOpeningException", ERROR_MOVED},
-    {"RegionServerAbortedException", ERROR_MOVED},
-    {"RegionServerStoppedException", ERROR_MOVED},
-    {"RegionTooBusyException", ERROR_BUSY},
-    {"RpcThrottlingException", ERROR_BUSY},
-    {"ScannerResetException", ERROR_MOVED},
-    {"ServerNotRunningYetException", ERROR_MOVED},
-    {"SnapshotDoesNotExistException", ERROR_NOT_FOUND},
-    {"SnapshotExistsException", ERROR_EXISTS},
-    {"TableExistsException", ERROR_EXISTS, "Table already exists: ", "!"},
-    {"TableNotDisabledException", ERROR_FAILED, "Table ", " should be disabled!"},
-    {"TableNotEnabledException", ERROR_DISABLED, "Table ", " is disabled!"},
-    {"TableNotFoundException", ERROR_NOT_FOUND, "Unknown table ", "!"},
-    {"UnknownScannerException", ERROR_MOVED},
-    {"UnknownServiceException", ERROR_UNSUPPORTED},
-    {"WrongRegionException", ERROR_MOVED},
-    {},
 };
 
 struct Rpc {
@@ -61,19 +23,9 @@ struct Rpc {
     int timeout_seconds;
     guint32 next_id;
     bool broken;
-    GHashTable *early; /* call id to the frame of a reply that overtook the awaited one */
+    GHashTable *unanswered; /* the ids of calls */
+    GHashTable *early;      /* call id to the frame of a reply that overtook the awaited one */
 };
-
-void rpc_set_exception(GError **error, const char *class_name, const char *text)
-{
-    /* HBase 2.4 wraps this in exceptions that say nothing. */
-    const char *bad_pattern = text ? strstr(text, "java.util.regex.PatternSyntaxException: ") : NULL;
-    error_set_exception(error, exceptions, bad_pattern ? "PatternSyntaxException" : class_name,
-                        bad_pattern ? bad_pattern : text);
-    if (strstr((*error)->message, "unable to read call parameter") &&
-        strstr((*error)->message, "; java.lang.UnsupportedOperationException: "))
-        (*error)->code = ERROR_UNSUPPORTED;
-}
 
 Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, int timeout_seconds, GError **error)
 {
@@ -88,6 +40,7 @@ Rpc *rpc_connect(const Reach *reach, const Address *server, RpcService service, 
         .service = service,
         .socket = socket,
         .timeout_seconds = timeout_seconds,
+        .unanswered = g_hash_table_new(NULL, NULL),
         .early = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_byte_array_unref),
     };
     return rpc;
@@ -136,6 +89,7 @@ static bool greet(Rpc *rpc, GByteArray *out, GError **error)
 void rpc_close(Rpc *rpc)
 {
     socket_close(rpc->socket);
+    g_hash_table_unref(rpc->unanswered);
     g_hash_table_unref(rpc->early);
     g_free(rpc);
 }
@@ -169,6 +123,7 @@ bool rpc_send(Rpc *rpc, const RpcCall *call, guint32 *id, GError **error)
     wire_put_delimited(out, &header);
     wire_put_delimited(out, call->request);
     wire_end_frame(out, frame);
+    g_hash_table_add(rpc->unanswered, GUINT_TO_POINTER(*id));
     bool sent = socket_send(rpc->socket, bytes_of_array(out), error);
     rpc->broken |= !sent;
     return sent;
@@ -197,16 +152,17 @@ static GByteArray *receive_frame(Rpc *rpc, guint32 id, GError **error)
             return NULL;
         WireReader reader = {.rest = bytes_of_array(frame)};
         pb_auto Pb__ResponseHeader *header = wire_get_delimited(&reader, &pb__response_header__descriptor);
-        if (header && header->call_id == id)
-            return g_steal_pointer(&frame);
         if (header && header->exception && header->call_id > G_MAXINT32) {
             explain_refusal(rpc, header->exception, error);
             return NULL;
         }
-        if (!header || header->call_id >= rpc->next_id || g_hash_table_size(rpc->early) >= MAX_EARLY_REPLIES) {
+        /* One reply to each call bounds both what is held here and how long a server can keep this going. */
+        if (!header || !g_hash_table_remove(rpc->unanswered, GUINT_TO_POINTER(header->call_id))) {
             socket_reject_reply(rpc->socket, error);
             return NULL;
         }
+        if (header->call_id == id)
+            return g_steal_pointer(&frame);
         g_hash_table_insert(rpc->early, GUINT_TO_POINTER(header->call_id), g_steal_pointer(&frame));
     }
 }
@@ -235,4 +191,10 @@ void *rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *
         socket_reject_reply(rpc->socket, error);
     *cells = reader.rest;
     return message;
+}
+
+void *rpc_call(Rpc *rpc, const RpcCall *call, GError **error)
+{
+    guint32 id;
+    return rpc_send(rpc, call, &id, error) ? rpc_receive(rpc, id, call->reply, error) : NULL;
 }

@@ -36,5 +36,8 @@ void *rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply,
 void *rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GByteArray **frame, Bytes *cells,
                         GError **error);
 
+/* Sends one call, and waits for its reply. */
+void *rpc_call(Rpc *rpc, const RpcCall *call, GError **error);
+
 /* Sets the error that one of HBase's exceptions stands for. */
 void rpc_set_exception(GError **error, const char *class_name, const char *text);

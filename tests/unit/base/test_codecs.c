@@ -1,4 +1,5 @@
 #include "base/crc32c.h"
+#include "base/exception.h"
 #include "base/text.h"
 #include "hbase/names.h"
 #include "tests/unit/support.h"
