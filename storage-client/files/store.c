@@ -1,11 +1,10 @@
-#include "base/crc32c.h"
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "files/driver.h"
 
 /* The cleaner removes empty directories, so one that was just made may be gone again. */
 enum { PARENT_ATTEMPTS = 8 };
-enum { READ_SIZE = 1 << 20, MAX_TREE_DEPTH = 64 };
+enum { MAX_TREE_DEPTH = 64 };
 
 FileChunk file_chunk_new(void)
 {
@@ -221,15 +220,21 @@ void file_reader_close(FileReader *reader)
     reader->driver->close_reader(reader);
 }
 
+FileWriter *file_create_strictly(FileStore *store, const char *path, GError **error)
+{
+    g_autofree char *full = absolute(store, path);
+    g_autoptr(FileWriter) writer = store->driver->create(store, full, store->mode & 0666, error);
+    return writer && apply_default_owner(store, full, error) ? g_steal_pointer(&writer) : NULL;
+}
+
 FileWriter *file_create(FileStore *store, const char *path, GError **error)
 {
     g_autofree char *full = absolute(store, path);
-    g_autoptr(FileWriter) writer = NULL;
-    for (int attempt = 1; !(writer = store->driver->create(store, full, store->mode & 0666, error)); attempt++) {
-        if (attempt == PARENT_ATTEMPTS || !make_parents(store, full, error))
-            return NULL;
+    for (int attempt = 1;; attempt++) {
+        FileWriter *writer = file_create_strictly(store, path, error);
+        if (writer || attempt == PARENT_ATTEMPTS || !make_parents(store, full, error))
+            return writer;
     }
-    return apply_default_owner(store, full, error) ? g_steal_pointer(&writer) : NULL;
 }
 
 bool file_settle(FileStore *store, const char *path, GError **error)
@@ -276,19 +281,6 @@ void file_writer_close(FileWriter *writer)
     writer->driver->close_writer(writer);
 }
 
-bool file_checksum_deep(FileStore *store, const char *path, guint32 *crc, GError **error)
-{
-    g_autoptr(FileReader) reader = file_open(store, path, 0, error);
-    g_auto(FileChunk) chunk = file_chunk_new();
-    *crc = 0;
-    while (reader && file_read(reader, READ_SIZE, &chunk, error)) {
-        if (chunk.data->len == 0)
-            return true;
-        *crc = crc32c_extend(*crc, bytes_of_array(chunk.data));
-    }
-    return false;
-}
-
 bool file_checksum(FileStore *store, const char *path, guint32 *crc, GError **error)
 {
     g_autofree char *full = absolute(store, path);
@@ -296,36 +288,4 @@ bool file_checksum(FileStore *store, const char *path, guint32 *crc, GError **er
     if (known && !store->driver->checksum(store, full, crc, &known, error))
         return false;
     return known || file_checksum_deep(store, path, crc, error);
-}
-
-GByteArray *file_load(FileStore *store, const char *path, size_t limit, GError **error)
-{
-    g_autoptr(FileReader) reader = file_open(store, path, 0, error);
-    g_autoptr(GByteArray) contents = g_byte_array_new();
-    g_auto(FileChunk) chunk = file_chunk_new();
-    while (reader && file_read(reader, MIN(limit + 1, READ_SIZE), &chunk, error)) {
-        if (chunk.data->len == 0)
-            return g_steal_pointer(&contents);
-        if (contents->len + chunk.data->len > limit)
-            return fail_null(error, ERROR_CORRUPT, "%s/%s is larger than the limit of %zu bytes.", store->url, path,
-                             limit);
-        g_byte_array_append(contents, chunk.data->data, chunk.data->len);
-    }
-    return NULL;
-}
-
-bool file_save_near(FileStore *store, const char *path, Bytes contents, const char *host, GError **error)
-{
-    g_autoptr(FileWriter) writer = file_create(store, path, error);
-    if (!writer)
-        return false;
-    g_auto(FileChunk) chunk = file_chunk_new();
-    g_byte_array_append(chunk.data, contents.data, (guint)contents.len);
-    file_prefer_host(writer, host);
-    return file_write(writer, &chunk, error) && file_finish(writer, error);
-}
-
-bool file_save(FileStore *store, const char *path, Bytes contents, GError **error)
-{
-    return file_save_near(store, path, contents, NULL, error);
 }

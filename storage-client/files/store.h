@@ -107,6 +107,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FileReader, file_reader_close)
 
 /* Makes the parent directories as needed, and replaces any file of that name. */
 FileWriter *file_create(FileStore *store, const char *path, GError **error);
+/* The same, but a missing directory is ERROR_NOT_FOUND. */
+FileWriter *file_create_strictly(FileStore *store, const char *path, GError **error);
 /* Closes a file that a dead writer left open, so that it can be read and appended to. */
 bool file_settle(FileStore *store, const char *path, GError **error);
 FileWriter *file_append(FileStore *store, const char *path, GError **error);
@@ -138,6 +140,8 @@ bool file_checksum(FileStore *store, const char *path, guint32 *crc, GError **er
 /* The same, always by reading every byte. */
 bool file_checksum_deep(FileStore *store, const char *path, guint32 *crc, GError **error);
 
+/* Reads to the end, or until it has more than the limit. */
+GByteArray *file_read_rest(FileReader *reader, size_t limit, GError **error);
 /* Reads a whole file, refusing one above the limit. */
 GByteArray *file_load(FileStore *store, const char *path, size_t limit, GError **error);
 bool file_save(FileStore *store, const char *path, Bytes contents, GError **error);
