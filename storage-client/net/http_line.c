@@ -35,10 +35,28 @@ static Address map_host(HttpLine *line, HostMap *hosts, const Address *named)
     return to;
 }
 
+/* The tarball's libcurl was built for Debian, and other systems keep their certificates elsewhere. NULL leaves the
+ * choice to libcurl. */
+static const char *foreign_ca_file(CURL *curl)
+{
+    static const char *const places[] = {"/etc/pki/tls/certs/ca-bundle.crt",
+                                         "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/ca-bundle.pem"};
+    char *usual = NULL;
+    curl_easy_getinfo(curl, CURLINFO_CAINFO, &usual);
+    if (!usual || g_file_test(usual, G_FILE_TEST_EXISTS))
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        if (g_file_test(places[i], G_FILE_TEST_EXISTS))
+            return places[i];
+    }
+    return NULL;
+}
+
 bool http_line_aim(HttpLine *line, const Reach *reach, const Address *named, const char *ca_file, GError **error)
 {
     int timeout = config_timeout(reach->settings);
     curl_easy_setopt(line->curl, CURLOPT_CONNECTTIMEOUT, (long)MIN(timeout, MAX_CONNECT_SECONDS));
+    ca_file = ca_file ? ca_file : foreign_ca_file(line->curl);
     if (ca_file) {
         curl_easy_setopt(line->curl, CURLOPT_CAINFO, ca_file);
         curl_easy_setopt(line->curl, CURLOPT_CAPATH, NULL);
