@@ -2,10 +2,9 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "hbase/schema.h"
 #include "replication/regions.h"
 
-enum { DEFAULT_RETRIES = 6, DEFAULT_TIMEOUT = 300, MAX_TABLE_IN_NAME = 100 };
+enum { DEFAULT_RETRIES = 6, DEFAULT_TIMEOUT = 300 };
 
 static const gint64 FIRST_PAUSE = 250 * G_TIME_SPAN_MILLISECOND;
 static const gint64 LONGEST_PAUSE = 30 * G_TIME_SPAN_SECOND;
@@ -19,57 +18,6 @@ typedef struct {
     const char *kind;
     json_t *running; /* what to poll for a snapshot that has begun and not been seen to end */
 } Snapshot;
-
-#define STAMP_PATTERN "\\d{8}-\\d{6}\\.\\d{3}"
-
-static char *stem_of(const char *prefix, const char *table)
-{
-    g_autofree char *plain = g_strndup(table, MAX_TABLE_IN_NAME);
-    g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-.", '_');
-    return g_strconcat(prefix, "-", plain, "-", NULL);
-}
-
-char *snapshot_stamp_name(const char *prefix, const char *table)
-{
-    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
-    g_autofree char *time = g_date_time_format(now, "%Y%m%d-%H%M%S");
-    g_autofree char *stem = stem_of(prefix, table);
-    return g_strdup_printf("%s%s.%03d", stem, time, g_date_time_get_microsecond(now) / 1000);
-}
-
-char *snapshot_stamp_pattern(const char *prefix, const char *table)
-{
-    g_autofree char *stem = stem_of(prefix, table);
-    g_autofree char *escaped = g_regex_escape_string(stem, -1);
-    return g_strconcat(escaped, STAMP_PATTERN, NULL);
-}
-
-bool snapshot_is_working(const char *name)
-{
-    return g_regex_match_simple("^hbsh-(source|plan|failsafe|rejected)-.+-" STAMP_PATTERN "$", name, 0, 0);
-}
-
-char *snapshot_new_name(const char *purpose, const char *table)
-{
-    g_autofree char *prefix = g_strconcat("hbsh-", purpose, NULL);
-    return snapshot_stamp_name(prefix, table);
-}
-
-json_t *snapshot_select_own(const json_t *descriptions, const char *purpose, const char *table)
-{
-    g_autofree char *pattern = g_strdup_printf("^hbsh-%s-.+-" STAMP_PATTERN "$", purpose);
-    json_auto_t *own = json_array();
-    json_each (snapshot, descriptions) {
-        if (text_equal(json_text(snapshot, "table"), table) &&
-            g_regex_match_simple(pattern, json_text(snapshot, "name"), 0, 0))
-            json_array_append(own, snapshot);
-    }
-    json_sort_by(own, "created");
-    json_t *newest_first = json_array();
-    json_each (snapshot, own)
-        json_array_insert(newest_first, 0, snapshot);
-    return newest_first;
-}
 
 const char *table_await_settled(Cluster *cluster, const char *table, gint64 seconds, GError **error)
 {
@@ -123,19 +71,6 @@ static bool try_flush(Snapshot *snapshot, GError **error)
     return !may_fall_back(snapshot) && error_forgive(error, ERROR_UNKNOWN);
 }
 
-/* A read-only region cannot flush, and HBase 2.6 would have its snapshot try for ever, with the table locked. Its
- * memory is empty, unless it has not been reopened since, and then it flushes when asked. */
-static bool spare_read_only(Snapshot *snapshot, GError **error)
-{
-    json_auto_t *schema = admin_table_schema(snapshot->cluster, snapshot->table, error);
-    if (!schema_setting_is(schema, "READONLY", "true"))
-        return schema != NULL;
-    if (!admin_do(snapshot->cluster, ADMIN_FLUSH, json_pack("{ss}", "table", snapshot->table), error))
-        return false;
-    snapshot->kind = "skip_flush";
-    return true;
-}
-
 static bool begin(Snapshot *snapshot, GError **error)
 {
     const char *state = table_await_settled(snapshot->cluster, snapshot->table, snapshot->timeout, error);
@@ -143,8 +78,6 @@ static bool begin(Snapshot *snapshot, GError **error)
         return false;
     if (text_equal(state, "ABSENT"))
         return fail(error, ERROR_NOT_FOUND, "Unknown table %s!", snapshot->table);
-    if (text_equal(state, "ENABLED") && text_equal(snapshot->kind, "flush") && !spare_read_only(snapshot, error))
-        return false;
     if (text_equal(state, "ENABLED") && may_fall_back(snapshot) && !try_flush(snapshot, error))
         return false;
     json_auto_t *input = json_pack("{ss ss ss sO* sO*}", "name", snapshot->name, "table", snapshot->table, "kind",

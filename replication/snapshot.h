@@ -3,6 +3,7 @@
 #pragma once
 
 #include "replication/job.h"
+#include "replication/snapshot_names.h"
 
 /* The snapshot command: "table", "name" and the options. */
 json_t *snapshot_run(Session *session, const json_t *args, GError **error);
@@ -12,16 +13,6 @@ json_t *snapshot_take(Session *session, Job *job, Cluster *cluster, const char *
                       const json_t *options, GError **error);
 /* Sets "may_lack" in a description. */
 void snapshot_explain(json_t *description);
-
-/* PREFIX-TABLE-TIME, and a pattern that matches such names. */
-char *snapshot_stamp_name(const char *prefix, const char *table);
-char *snapshot_stamp_pattern(const char *prefix, const char *table);
-/* Whether it is one that a job makes for its own ends, and that goes by itself. */
-bool snapshot_is_working(const char *name);
-/* hbsh-PURPOSE-TABLE-TIME */
-char *snapshot_new_name(const char *purpose, const char *table);
-/* The descriptions in a list that have such a name and belong to the table, newest first. */
-json_t *snapshot_select_own(const json_t *descriptions, const char *purpose, const char *table);
 
 /* Waits while the table is being enabled or disabled, and returns its state. */
 const char *table_await_settled(Cluster *cluster, const char *table, gint64 seconds, GError **error);

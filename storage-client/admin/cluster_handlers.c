@@ -4,11 +4,6 @@
 #include "files/hdfs_site.h"
 #include "hbase/release.h"
 
-#include <grp.h>
-#include <pwd.h>
-
-enum { MAX_GROUPS = 1024, ACCOUNT_SIZE = 1 << 20 };
-
 static Pb__GetClusterStatusResponse *get_status(HBase *hbase, Pb__Option *options, size_t count, GError **error)
 {
     Pb__GetClusterStatusRequest request = PB__GET_CLUSTER_STATUS_REQUEST__INIT;
@@ -55,20 +50,12 @@ json_t *handle_cluster(HBase *hbase, const json_t *, GError **error)
     return result;
 }
 
-/* Every field of a RegionLoad but the first is a number, and is passed on under its own name. */
 json_t *region_load_to_json(const Pb__RegionLoad *load)
 {
     json_t *result = json_pack("{so}", "name", json_escaped(load->region_specifier->value));
-    for (unsigned i = 1; i < pb__region_load__descriptor.n_fields; i++) {
-        const ProtobufCFieldDescriptor *field = &pb__region_load__descriptor.fields[i];
-        const void *value = (const char *)load + field->offset;
-        if (field->type == PROTOBUF_C_TYPE_FLOAT)
-            json_object_set_new(result, field->name, json_real(*(const float *)value));
-        else if (field->type == PROTOBUF_C_TYPE_UINT64)
-            json_object_set_new(result, field->name, json_integer(*(const gint64 *)value));
-        else
-            json_object_set_new(result, field->name, json_integer(*(const gint32 *)value));
-    }
+    json_object_update_new(result, message_to_json(load));
+    json_object_del(result, "region_specifier");
+    json_object_set_new(result, "compaction_state", json_integer(load->compaction_state));
     return result;
 }
 
@@ -154,38 +141,6 @@ json_t *handle_status(HBase *hbase, const json_t *, GError **error)
     return result;
 }
 
-json_t *list_live_servers(HBase *hbase, GError **error)
-{
-    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__SERVERS_NAME}, 1, error);
-    if (!reply)
-        return NULL;
-    const Pb__ClusterStatus *status = reply->cluster_status;
-    json_t *names = servers_to_json(status->servers_name, status->n_servers_name);
-    /* HBase 1 knows no options, and gives the whole status. */
-    for (size_t i = 0; status->n_servers_name == 0 && i < status->n_live_servers; i++)
-        json_array_append_new(names, server_to_json(status->live_servers[i]->server));
-    return names;
-}
-
-/* The live servers that take regions. */
-json_t *handle_list_servers(HBase *hbase, const json_t *, GError **error)
-{
-    Pb__ListDecommissionedRegionServersRequest request = PB__LIST_DECOMMISSIONED_REGION_SERVERS_REQUEST__INIT;
-    RpcCall call = {"ListDecommissionedRegionServers", &request,
-                    &pb__list_decommissioned_region_servers_response__descriptor};
-    pb_auto Pb__ListDecommissionedRegionServersResponse *leaving = hbase_call_master(hbase, &call, EFFECT_READS, error);
-    json_auto_t *live = leaving || error_forgive(error, ERROR_UNSUPPORTED) ? list_live_servers(hbase, error) : NULL;
-    if (!live)
-        return NULL;
-    json_auto_t *draining = leaving ? servers_to_json(leaving->server_name, leaving->n_server_name) : NULL;
-    json_t *servers = json_array();
-    json_each (name, live) {
-        if (!json_has_string(draining, json_string_value(name)))
-            json_array_append(servers, name);
-    }
-    return json_pack("{so}", "servers", servers);
-}
-
 json_t *handle_transitions(HBase *hbase, const json_t *, GError **error)
 {
     pb_auto Pb__GetClusterStatusResponse *reply =
@@ -221,41 +176,4 @@ json_t *handle_list_tasks(HBase *hbase, const json_t *, GError **error)
     json_sort_by(servers, "name");
     return json_pack("{so so}", "master", tasks_to_json(status->master, status->master_tasks, status->n_master_tasks),
                      "servers", servers);
-}
-
-/* Those on this machine, as in Hadoop's clients. */
-static json_t *list_groups(const char *user)
-{
-    g_autofree char *buffer = g_malloc(ACCOUNT_SIZE);
-    struct passwd account;
-    struct passwd *known = NULL;
-    getpwnam_r(user, &account, buffer, ACCOUNT_SIZE, &known);
-    gid_t ids[MAX_GROUPS];
-    int count = known ? MAX_GROUPS : 0;
-    if (known)
-        getgrouplist(user, account.pw_gid, ids, &count);
-    json_t *groups = json_array();
-    for (int i = 0; i < MIN(count, MAX_GROUPS); i++) {
-        struct group group;
-        struct group *found = NULL;
-        if (getgrgid_r(ids[i], &group, buffer, ACCOUNT_SIZE, &found) == 0 && found)
-            json_array_append_new(groups, json_valid_string(group.gr_name));
-    }
-    return groups;
-}
-
-/* Only the master can tell whether it demands Kerberos, and accepts the ticket. */
-json_t *handle_whoami(HBase *hbase, const json_t *, GError **error)
-{
-    pb_auto Pb__GetClusterStatusResponse *reply = get_status(hbase, (Pb__Option[]){PB__OPTION__CLUSTER_ID}, 1, error);
-    if (!reply)
-        return NULL;
-    Login *login = hbase->reach->login;
-    bool is_simple = !login_uses_kerberos(login, LOGIN_HBASE);
-    g_autofree char *user = is_simple ? g_strdup(login_user(login)) : login_principal(login, error);
-    if (!user)
-        return NULL;
-    g_autofree char *account = is_simple ? g_strdup(user) : g_strndup(user, strcspn(user, "/@"));
-    return json_pack("{so ss so}", "user", json_valid_string(user), "authentication", is_simple ? "SIMPLE" : "KERBEROS",
-                     "groups", list_groups(account));
 }

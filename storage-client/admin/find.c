@@ -39,3 +39,17 @@ bool region_is_placed(const Region *region)
 {
     return region->server.port && !text_equal(region->state, "CLOSED") && !text_equal(region->state, "OFFLINE");
 }
+
+bool table_matches(const GRegex *pattern, const char *table)
+{
+    g_autofree char *whole = g_strconcat(strchr(table, ':') ? "" : "default:", table, NULL);
+    return g_regex_match(pattern, table, 0, NULL) || g_regex_match(pattern, whole, 0, NULL);
+}
+
+FileStore *find_root(const HBase *hbase, GError **error)
+{
+    g_autofree char *url = hbase_root_url(hbase);
+    if (!url)
+        return fail_null(error, ERROR_USAGE, "The cluster's files cannot be found: set root in hbsh.conf.");
+    return file_store_open(url, &(FileStoreOptions){hbase->reach->config, hbase->reach->settings}, error);
+}

@@ -1,5 +1,6 @@
 /* Operations on grants. See hbase/grants.h. A grant's place is a "table", a "namespace", or with neither the whole
  * cluster. */
+#include "admin/find.h"
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/grants.h"
@@ -38,7 +39,6 @@ json_t *handle_list_grants(HBase *hbase, const json_t *input, GError **error)
     return grants ? json_pack("{so}", "grants", grants) : NULL;
 }
 
-/* As in HBase, a pattern may name the default namespace. */
 static json_t *find_tables(HBase *hbase, const GRegex *pattern, GError **error)
 {
     JsonCall call = {"GetTableDescriptors", &pb__get_table_descriptors_request__descriptor,
@@ -47,8 +47,7 @@ static json_t *find_tables(HBase *hbase, const GRegex *pattern, GError **error)
     json_t *places = reply ? json_array() : NULL;
     json_each (schema, json_object_get(reply, "table_schema")) {
         const char *table = json_text(schema, "table_name");
-        g_autofree char *whole = g_strconcat(strchr(table, ':') ? "" : "default:", table, NULL);
-        if (g_regex_match(pattern, table, 0, NULL) || g_regex_match(pattern, whole, 0, NULL))
+        if (table_matches(pattern, table))
             json_array_append_new(places, json_pack("{ss}", "table", table));
     }
     return places;

@@ -19,10 +19,12 @@ json_t *call_master(HBase *hbase, const JsonCall *call, Effect effect, GError **
 /* Takes over the call's fields. The caller frees the message. */
 void *call_make_request(const JsonCall *call, GError **error);
 
-json_t *list_live_servers(HBase *hbase, GError **error);
+/* The message's own fields, with "name" for the region and a number for "compaction_state". */
 json_t *region_load_to_json(const Pb__RegionLoad *load);
 /* Sends a request that has a nonce, and returns {"procedure": ID}. */
 json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error);
+/* The same for one that has no nonce. */
+json_t *start_procedure_as(HBase *hbase, const char *method, const void *request, Effect effect, GError **error);
 
 /* HBase keys a nonce by two numbers. One random number serves as both. */
 #define SET_NONCE(request, input) ((request).nonce_group = (request).nonce = (guint64)json_int(input, "nonce"))

@@ -1,3 +1,4 @@
+#include "admin/find.h"
 #include "admin/loading.h"
 #include "admin/servers.h"
 #include "base/text.h"
@@ -8,9 +9,8 @@
 json_t *handle_load_settings(HBase *hbase, const json_t *, GError **)
 {
     g_autofree char *zstd = site_get(hbase->reach->site, "hbase.io.compress.zstd.codec", "");
-    g_autofree char *replicates = site_get(hbase->reach->site, "hbase.replication.bulkload.enabled", "false");
     return json_pack("{sb sb}", "frames_zstd", g_str_has_prefix(zstd, "org.apache.hadoop.hbase."), "replicates",
-                     g_ascii_strcasecmp(replicates, "true") == 0);
+                     site_flag(hbase->reach->site, "hbase.replication.bulkload.enabled"));
 }
 
 char *loading_path(const char *table, const char *name)
@@ -32,19 +32,36 @@ static char *root_path(const HBase *hbase, GError **error)
     return g_strconcat("/", path + strspn(path, "/"), NULL);
 }
 
-static bool add_file(Pb__BulkLoadHFileRequest *request, const char *root, const char *table, const char *name,
-                     const json_t *family, GError **error)
+static char *read_origin(const HBase *hbase, const char *table, GError **error)
 {
-    size_t length = strlen(name);
-    if (length == 0 || length > 100 || strspn(name, G_CSET_a_2_z G_CSET_DIGITS "-") != length)
-        return fail(error, ERROR_USAGE, "A staged file's name has only a to z, digits and hyphens, unlike '%.100s'.",
-                    name);
-    g_autofree char *below = loading_path(table, name);
-    Pb__BulkLoadHFileRequest__FamilyPath *file = wire_new(&pb__bulk_load_hfile_request__family_path__descriptor);
-    file->family = json_take_bytes(family);
-    file->path = g_build_filename(root, below, NULL);
-    wire_append(request, family_path, file);
-    return true;
+    enum { MAX_NOTE_SIZE = 64 << 10 };
+    g_autofree char *path = loading_path(table, LOADING_ORIGIN);
+    g_autoptr(FileStore) root = find_root(hbase, error);
+    g_autoptr(GByteArray) text = root ? file_load(root, path, MAX_NOTE_SIZE, error) : NULL;
+    json_auto_t *note = text ? json_loadb((char *)text->data, text->len, 0, NULL) : NULL;
+    if (json_int(note, "format") == LOADING_ORIGIN_FORMAT && json_text(note, "directory"))
+        return g_strdup(json_text(note, "directory"));
+    if (text || error_is(*error, ERROR_NOT_FOUND))
+        error_set(error, ERROR_USAGE, "No running load of %s has named a directory to move files from.", table);
+    return NULL;
+}
+
+/* `origin` is filled in on first need. */
+static char *find_file(const HBase *hbase, const char *table, const char *printed, char **origin, GError **error)
+{
+    if (g_regex_match_simple("\\A[a-z0-9-]{1,100}\\z", printed, G_REGEX_RAW, 0)) {
+        g_autofree char *root = root_path(hbase, error);
+        g_autofree char *below = loading_path(table, printed);
+        return root ? g_build_filename(root, below, NULL) : NULL;
+    }
+    g_autoptr(GString) name = bytes_unescape(bytes_of_string(printed), error);
+    if (!name || !g_utf8_validate_len(name->str, name->len, NULL) ||
+        !g_regex_match_simple("\\A[^./][^/]*/[^./][^/]*\\z", name->str, G_REGEX_RAW, 0))
+        return fail_null(error, ERROR_USAGE,
+                         "A staged file's name has only a to z, digits and hyphens, unlike '%.100s'.", printed);
+    if (!*origin)
+        *origin = read_origin(hbase, table, error);
+    return *origin ? g_build_filename(*origin, name->str, NULL) : NULL;
 }
 
 typedef struct {
@@ -74,16 +91,17 @@ static bool load_into(HBase *hbase, const Region *region, void *context, GError 
 json_t *handle_load_files(HBase *hbase, const json_t *input, GError **error)
 {
     const char *table = json_text(input, "table");
-    g_autofree char *root = root_path(hbase, error);
-    if (!root)
-        return NULL;
+    g_autofree char *origin = NULL;
     pb_auto Pb__BulkLoadHFileRequest *request = wire_new(&pb__bulk_load_hfile_request__descriptor);
     /* Among cells with one timestamp, the loaded ones are then the newest. */
     request->assign_seq_num = true;
     const char *name;
     json_t *family;
     json_object_foreach (json_object_get(input, "files"), name, family) {
-        if (!add_file(request, root, table, name, family, error))
+        Pb__BulkLoadHFileRequest__FamilyPath *file = wire_new(&pb__bulk_load_hfile_request__family_path__descriptor);
+        wire_append(request, family_path, file);
+        file->family = json_take_bytes(family);
+        if (!(file->path = find_file(hbase, table, name, &origin, error)))
             return NULL;
     }
     g_autoptr(GString) row = json_unescaped(json_object_get(input, "row"));

@@ -35,22 +35,11 @@ static const char skeleton[] =
     "    'properties': {'kind': {'type': 'string', 'enum': []}, 'message': {'type': 'string'}}}}}},"
     "  'responses': {}}}";
 
-static const struct {
-    const char *status, *name, *meaning, *schema;
-} outcomes[] = {
-    {"200", "Done", "The result. With an attachment, it is a line of JSON and then the bytes.", "Object"},
-    {"202", "Started", "A procedure has started. Poll /v1/procedures/{procedure}.", "Started"},
-    {"400", "BadRequest", "The input is wrong.", "Error"},
-    {"401", "NoToken", "The token is missing or wrong.", "Error"},
-    {"403", "Denied", "The token is read-only, or HBase does not allow this.", "Error"},
-    {"404", "NotFound", "What the request names does not exist.", "Error"},
-    {"405", "WrongMethod", "The path is that of another operation.", "Error"},
-    {"409", "Conflict", "It exists already, or the table is disabled.", "Error"},
-    {"413", "TooLarge", "The body is too large.", "Error"},
-    {"500", "Failed", "HBase has refused or failed.", "Error"},
-    {"503", "Unavailable", "Worth trying again later.", "Error"},
-    {"504", "NoAnswer", "HBase has not answered. With the kind unknown_outcome, a change may have been made.", "Error"},
-    {"507", "NoSpace", "A disk or a quota is full.", "Error"},
+/* The refusals that come before an operation runs, and so have no kind of their own. */
+static const char *const early_refusals[][2] = {
+    {"401", "The token is missing or wrong."},
+    {"405", "The path is that of another operation."},
+    {"413", "The body is too large."},
 };
 
 static json_t *reference(const char *section, const char *name)
@@ -102,7 +91,7 @@ static void add_fields(json_t *description, const Operation *operation)
                         json_pack("{sb so}", "required", is_needed, "content", content_of(body)));
 }
 
-static json_t *describe(const Operation *operation)
+static json_t *describe(const Operation *operation, json_t *outcomes)
 {
     static const char *const effects[] = {
         [EFFECT_READS] = "It changes nothing.",
@@ -113,9 +102,11 @@ static json_t *describe(const Operation *operation)
     summary[0] = g_ascii_toupper(summary[0]);
     g_auto(GStrv) parts = g_strsplit(operation->path, "/", -1);
     json_t *responses = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++) {
-        if (operation->effect != EFFECT_READS || !text_equal(outcomes[i].name, "Started"))
-            json_object_set_new(responses, outcomes[i].status, reference("responses", outcomes[i].name));
+    const char *status;
+    json_t *outcome;
+    json_object_foreach (outcomes, status, outcome) {
+        if (operation->effect != EFFECT_READS || !text_equal(status, "202"))
+            json_object_set_new(responses, status, reference("responses", status));
     }
     const char *token = service_needs_admin(operation) ? " It needs the admin token." : " The read-only token will do.";
     json_t *description =
@@ -133,16 +124,33 @@ static json_t *member(json_t *object, const char *path)
     return object;
 }
 
+static json_t *add_outcome(json_t *outcomes, const char *status, const char *meaning, const char *schema)
+{
+    json_t *outcome = json_pack("{ss so}", "description", meaning, "content", content_of(reference("schemas", schema)));
+    json_object_set_new(outcomes, status, outcome);
+    return outcome;
+}
+
+/* The responses are named by their statuses. */
 static void add_components(json_t *components)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(outcomes); i++)
-        json_object_set_new(member(components, "responses"), outcomes[i].name,
-                            json_pack("{ss so}", "description", outcomes[i].meaning, "content",
-                                      content_of(reference("schemas", outcomes[i].schema))));
-    json_object_set_new(member(components, "responses Done content"), ATTACHMENT_TYPE, json_object());
-    for (int kind = ERROR_FAILED; kind <= ERROR_INTERRUPTED; kind++)
+    json_t *outcomes = member(components, "responses");
+    json_t *done =
+        add_outcome(outcomes, "200", "The result. With an attachment, it is a line of JSON and then the bytes.", "Object");
+    json_object_set_new(member(done, "content"), ATTACHMENT_TYPE, json_object());
+    add_outcome(outcomes, "202", "A procedure has started. Poll /v1/procedures/{procedure}.", "Started");
+    for (size_t i = 0; i < G_N_ELEMENTS(early_refusals); i++)
+        add_outcome(outcomes, early_refusals[i][0], early_refusals[i][1], "Error");
+    for (int kind = ERROR_FAILED; kind <= ERROR_INTERRUPTED; kind++) {
+        const ErrorTraits *traits = error_traits(&(GError){.code = kind});
+        g_autofree char *status = g_strdup_printf("%u", traits->http_status);
+        const char *others = json_text(json_object_get(outcomes, status), "description");
+        g_autofree char *meaning =
+            g_strconcat(others ? others : "An error of the kind", others ? " or " : " ", traits->name, NULL);
+        add_outcome(outcomes, status, meaning, "Error");
         json_array_append_new(member(components, "schemas Error properties error properties kind enum"),
-                              json_string(error_traits(&(GError){.code = kind})->name));
+                              json_string(traits->name));
+    }
 }
 
 json_t *openapi_document(void)
@@ -156,7 +164,7 @@ json_t *openapi_document(void)
         g_autofree char *method = g_ascii_strdown(operation->method, -1);
         if (!json_object_get(paths, operation->path))
             json_object_set_new(paths, operation->path, json_object());
-        json_object_set_new(json_object_get(paths, operation->path), method, describe(operation));
+        json_object_set_new(json_object_get(paths, operation->path), method, describe(operation, member(document, "components responses")));
     }
     return document;
 }

@@ -1,4 +1,7 @@
-/* Operations on replication peers. See hbase/peers.h. */
+/* Operations on replication peers. See hbase/peers.h.
+ *
+ * The calls that change one have no nonce, and the master refuses a change that is already made as it does any other.
+ * So their handlers look first. */
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/cluster_key.h"
@@ -48,17 +51,6 @@ static const Pb__ReplicationPeerDescription *find_peer(const Pb__ListReplication
     return all ? fail_null(error, ERROR_NOT_FOUND, "Unknown peer %.255s!", json_text(input, "id")) : NULL;
 }
 
-/* These calls have no nonce, and the master refuses a change that is already made as it does any other. So the
- * handlers look first. */
-static json_t *change(HBase *hbase, const char *method, const void *request, Effect effect, GError **error)
-{
-    RpcCall call = {method, request, &pb__remove_replication_peer_response__descriptor};
-    pb_auto Pb__RemoveReplicationPeerResponse *reply = hbase_call_master(hbase, &call, effect, error);
-    if (!reply)
-        return NULL;
-    return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);
-}
-
 /* A peer takes every table unless its settings say otherwise, and is enabled likewise. */
 json_t *handle_add_peer(HBase *hbase, const json_t *input, GError **error)
 {
@@ -78,7 +70,7 @@ json_t *handle_add_peer(HBase *hbase, const json_t *input, GError **error)
     request.peer_id = (char *)id;
     request.peer_config = peer;
     request.peer_state = &state;
-    return change(hbase, "AddReplicationPeer", &request, EFFECT_ONCE, error);
+    return start_procedure_as(hbase, "AddReplicationPeer", &request, EFFECT_ONCE, error);
 }
 
 /* Replaces the settings that are given. The master adds "config" to what the peer has, and never drops a key. */
@@ -93,7 +85,7 @@ json_t *handle_update_peer(HBase *hbase, const json_t *input, GError **error)
     Pb__UpdateReplicationPeerConfigRequest request = PB__UPDATE_REPLICATION_PEER_CONFIG_REQUEST__INIT;
     request.peer_id = current->id;
     request.peer_config = &peer;
-    return change(hbase, "UpdateReplicationPeerConfig", &request, EFFECT_REPEATABLE, error);
+    return start_procedure_as(hbase, "UpdateReplicationPeerConfig", &request, EFFECT_REPEATABLE, error);
 }
 
 static json_t *change_by_id(HBase *hbase, const json_t *input, const char *method, GError **error)
@@ -108,7 +100,7 @@ static json_t *change_by_id(HBase *hbase, const json_t *input, const char *metho
                          is_enabled ? "enabled" : "disabled");
     Pb__RemoveReplicationPeerRequest request = PB__REMOVE_REPLICATION_PEER_REQUEST__INIT;
     request.peer_id = peer->id;
-    return change(hbase, method, &request, EFFECT_ONCE, error);
+    return start_procedure_as(hbase, method, &request, EFFECT_ONCE, error);
 }
 
 json_t *handle_switch_peer(HBase *hbase, const json_t *input, GError **error)

@@ -5,8 +5,13 @@
 
 json_t *start_procedure(HBase *hbase, const char *method, const void *request, GError **error)
 {
+    return start_procedure_as(hbase, method, request, EFFECT_REPEATABLE, error);
+}
+
+json_t *start_procedure_as(HBase *hbase, const char *method, const void *request, Effect effect, GError **error)
+{
     RpcCall call = {method, request, &pb__create_table_response__descriptor};
-    pb_auto Pb__CreateTableResponse *reply = hbase_call_master(hbase, &call, EFFECT_REPEATABLE, error);
+    pb_auto Pb__CreateTableResponse *reply = hbase_call_master(hbase, &call, effect, error);
     if (!reply)
         return NULL;
     return json_pack("{so*}", "procedure", reply->has_proc_id ? json_integer((json_int_t)reply->proc_id) : NULL);

@@ -130,7 +130,8 @@ json_t *handle_quota_usage(HBase *hbase, const json_t *input, GError **error)
         return read_quota_table(hbase, "tables", "u", read_usage, error);
     JsonCall call = {"GetSpaceQuotaSnapshots", &pb__get_space_quota_snapshots_request__descriptor,
                      &pb__get_space_quota_snapshots_response__descriptor};
-    json_auto_t *reply = servers_call_exact(hbase, json_text(input, "server"), &call, error);
+    json_auto_t *replies = servers_call(hbase, "live", input, &call, error);
+    const json_t *reply = json_array_get(json_object_get(replies, "servers"), 0);
     json_auto_t *items = json_array();
     json_each (item, json_object_get(reply, "snapshots"))
         add_usage(items, json_text(item, "table_name"), json_object_get(item, "snapshot"));

@@ -1,69 +1,10 @@
 /* Operations that describe regions, from hbase:meta and straight from their servers. */
 #include "admin/find.h"
 #include "admin/handlers.h"
+#include "admin/region_loads.h"
 #include "base/text.h"
 #include "hbase/regions.pb-c.h"
 #include "hbase/sweep.h"
-
-/* HBase 1 has only the figures that the master last heard, and says nothing there of compactions. */
-static void add_reported_loads(HBase *hbase, const Address *server, json_t *loads, GError **error)
-{
-    g_autofree char *prefix = g_strdup_printf("%s,%d,", server->host, server->port);
-    json_auto_t *status = handle_status(hbase, NULL, error);
-    json_each (live, json_object_get(status, "servers")) {
-        json_each (load, g_str_has_prefix(json_text(live, "name"), prefix) ? json_object_get(live, "regions") : NULL) {
-            g_autoptr(GError) moved = NULL;
-            JsonCall call = {.request = &pb__get_region_info_request__descriptor,
-                             .fields =
-                                 json_pack("{ss sb}", "region", json_text(load, "name"), "compaction_state", true)};
-            pb_auto void *request = call_make_request(&call, &moved);
-            RpcCall rpc = {"GetRegionInfo", request, &pb__get_region_info_response__descriptor};
-            pb_auto Pb__GetRegionInfoResponse *info =
-                request ? hbase_call(hbase, server, SERVICE_ADMIN, &rpc, &moved) : NULL;
-            if (!info)
-                continue;
-            json_object_update_new(load,
-                                   json_pack("{si sb}", "compaction_state", info->compaction_state, "late", true));
-            json_object_set(loads, json_text(load, "name"), load);
-        }
-    }
-}
-
-/* Adds a server's loads, for one table or with NULL for all, by region name. One that does not answer adds none. */
-static void fetch_loads(HBase *hbase, const Address *server, Pb__TableName *table, json_t *loads)
-{
-    g_autoptr(GError) ignored = NULL;
-    Pb__GetRegionLoadRequest request = PB__GET_REGION_LOAD_REQUEST__INIT;
-    request.table_name = table;
-    RpcCall call = {"GetRegionLoad", &request, &pb__get_region_load_response__descriptor};
-    pb_auto Pb__GetRegionLoadResponse *reply = hbase_call(hbase, server, SERVICE_ADMIN, &call, &ignored);
-    if (error_forgive(&ignored, ERROR_UNSUPPORTED))
-        add_reported_loads(hbase, server, loads, &ignored);
-    for (size_t i = 0; reply && i < reply->n_region_loads; i++) {
-        json_t *load = region_load_to_json(reply->region_loads[i]);
-        json_object_set_new(loads, json_text(load, "name"), load);
-    }
-}
-
-/* Straight from the servers, where the master's figures are some seconds old. Only those that it lists are called. */
-json_t *handle_server_loads(HBase *hbase, const json_t *input, GError **error)
-{
-    json_auto_t *live = list_live_servers(hbase, error);
-    const json_t *wanted = json_object_get(input, "servers");
-    json_t *by_server = live ? json_object() : NULL;
-    json_each (item, live) {
-        const char *name = json_string_value(item);
-        g_auto(GStrv) parts = g_strsplit(name, ",", 3);
-        g_autoptr(GError) ignored = NULL;
-        Address address;
-        if ((wanted && !json_has_string(wanted, name)) || g_strv_length(parts) != 3 ||
-            !address_parse(parts[0], (int)g_ascii_strtoll(parts[1], NULL, 10), &address, &ignored))
-            continue;
-        json_object_set_new(by_server, name, json_object());
-        fetch_loads(hbase, &address, NULL, json_object_get(by_server, name));
-    }
-    return live ? json_pack("{so}", "servers", by_server) : NULL;
-}
 
 static json_t *replica_to_json(const Region *region)
 {
@@ -92,17 +33,17 @@ json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
     if (!regions || (regions->len == 0 && !meta_require_serving(hbase, table, error)))
         return NULL;
     json_auto_t *loads = json_object();
-    g_autoptr(GHashTable) asked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_auto(LoadSurvey) survey = load_survey_new(hbase, table);
     json_t *list = json_array();
     for (guint i = 0; i < regions->len; i++) {
         const Region *region = regions->pdata[i];
-        json_t *item = region_to_json(region);
-        const char *server = json_text(item, "server");
-        if (json_flag(input, "loads") && server && g_hash_table_add(asked, g_strdup(server)))
-            fetch_loads(hbase, &region->server, region->info->table_name, loads);
-        json_object_set(item, "load", json_object_get(loads, json_text(item, "name")));
-        json_array_append_new(list, item);
+        if (json_flag(input, "loads") && region->server.port)
+            load_survey_ask(&survey, &region->server, loads);
+        json_array_append_new(list, region_to_json(region));
     }
+    load_survey_collect(&survey);
+    json_each (item, list)
+        json_object_set(item, "load", json_object_get(loads, json_text(item, "name")));
     return json_pack("{so}", "regions", list);
 }
 

@@ -12,6 +12,19 @@ json_t *handle_server_names(HBase *hbase, const json_t *input, GError **error)
     return names ? json_pack("{so}", "servers", names) : NULL;
 }
 
+/* The live servers that take regions. */
+json_t *handle_list_servers(HBase *hbase, const json_t *, GError **error)
+{
+    json_auto_t *leaving = servers_list(hbase, "decommissioned", error);
+    json_auto_t *live = leaving || error_forgive(error, ERROR_UNSUPPORTED) ? servers_list(hbase, "live", error) : NULL;
+    json_t *servers = live ? json_array() : NULL;
+    json_each (name, live) {
+        if (!json_has_string(leaving, json_string_value(name)))
+            json_array_append(servers, name);
+    }
+    return json_pack("{so}", "servers", servers);
+}
+
 /* Gives those that remain. A whole name that is no dead server's is left for the master to count among them. */
 json_t *handle_clear_dead_servers(HBase *hbase, const json_t *input, GError **error)
 {

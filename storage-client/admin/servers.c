@@ -27,16 +27,22 @@ static void add_names(json_t *list, json_t *names)
     }
 }
 
-/* Takes over the options, which say which of the status's lists the master fills. */
+/* Takes over the options, each of which has the master fill the status's list of that name. */
 static json_t *from_status(HBase *hbase, json_t *options, GError **error)
 {
+    json_auto_t *wanted = options;
     JsonCall call = {"GetClusterStatus", &pb__get_cluster_status_request__descriptor,
-                     &pb__get_cluster_status_response__descriptor, json_pack("{so}", "options", options)};
+                     &pb__get_cluster_status_response__descriptor, json_pack("{sO}", "options", wanted)};
     json_auto_t *reply = call_master(hbase, &call, EFFECT_READS, error);
-    static const char *const lists[] = {"servers_name", "dead_servers", "master", "backup_masters"};
+    const json_t *status = json_object_get(reply, "cluster_status");
     json_t *names = reply ? json_array() : NULL;
-    for (size_t i = 0; reply && i < G_N_ELEMENTS(lists); i++)
-        add_names(names, json_object_get(json_object_get(reply, "cluster_status"), lists[i]));
+    json_each (option, wanted) {
+        g_autofree char *list = g_ascii_strdown(json_string_value(option), -1);
+        add_names(names, json_object_get(status, list));
+    }
+    /* HBase 1 knows no options. It gives the whole status, in which the live servers come only with their loads. */
+    json_each (live, json_has_string(wanted, "SERVERS_NAME") ? json_object_get(status, "live_servers") : NULL)
+        add_names(names, json_object_get(live, "server"));
     return names;
 }
 
@@ -111,12 +117,19 @@ json_t *servers_choose(HBase *hbase, const char *kind, const json_t *input, GErr
     return known ? servers_filter(known, kind, input, error) : NULL;
 }
 
-static json_t *call_listed(HBase *hbase, const char *server, const RpcCall *call, GError **error)
+bool servers_find_address(const char *server, Address *address, GError **error)
 {
     pb_auto Pb__ServerName *name = name_parse_server(server, error);
-    if (!name)
+    if (name)
+        *address = address_of(name->host_name, (int)name->port);
+    return name != NULL;
+}
+
+static json_t *call_listed(HBase *hbase, const char *server, const RpcCall *call, GError **error)
+{
+    Address address;
+    if (!servers_find_address(server, &address, error))
         return NULL;
-    Address address = address_of(name->host_name, (int)name->port);
     pb_auto void *reply = hbase_call(hbase, &address, SERVICE_ADMIN, call, error);
     json_t *result = reply ? json_pack("{ss}", "name", server) : NULL;
     json_object_update_new(result, message_to_json(reply));
@@ -136,16 +149,6 @@ json_t *servers_call(HBase *hbase, const char *kind, const json_t *input, const 
     if (*error && json_array_size(chosen) > 1)
         error_append(error, "It worked on %zu of %zu servers.", json_array_size(replies), json_array_size(chosen));
     return *error ? NULL : json_pack("{sO}", "servers", replies);
-}
-
-json_t *servers_call_exact(HBase *hbase, const char *server, const JsonCall *call, GError **error)
-{
-    pb_auto void *request = call_make_request(call, error);
-    pb_auto Pb__ServerName *name = request ? name_parse_server(server, error) : NULL;
-    json_auto_t *live = name ? list_live_servers(hbase, error) : NULL;
-    if (live && !json_has_string(live, server))
-        return fail_null(error, ERROR_NOT_FOUND, "%.200s is not a live region server.", server);
-    return live ? call_listed(hbase, server, &(RpcCall){call->method, request, call->reply}, error) : NULL;
 }
 
 int servers_patience(const HBase *hbase, const json_t *input)

@@ -21,8 +21,8 @@ json_t *servers_choose(HBase *hbase, const char *kind, const json_t *input, GErr
 /* Makes one attempt on each server that the input means, even after one fails. Gives {"servers": [REPLY...]}, with a
  * "name" in each reply. */
 json_t *servers_call(HBase *hbase, const char *kind, const json_t *input, const JsonCall *call, GError **error);
-/* One attempt on the live server with this whole name. Gives its reply. */
-json_t *servers_call_exact(HBase *hbase, const char *server, const JsonCall *call, GError **error);
+/* For a whole name that servers_list gave. */
+bool servers_find_address(const char *server, Address *address, GError **error);
 
 /* The input's "timeout", or else the cluster's, in seconds. */
 int servers_patience(const HBase *hbase, const json_t *input);

@@ -1,7 +1,9 @@
 /* Operations on snapshots. */
+#include "admin/find.h"
 #include "admin/handlers.h"
 #include "base/text.h"
 #include "hbase/dependents.h"
+#include "hbase/schema.h"
 
 json_t *handle_list_snapshots(HBase *hbase, const json_t *, GError **error)
 {
@@ -34,6 +36,20 @@ static Pb__SnapshotDescription description_of(const json_t *input)
     return description;
 }
 
+/* A read-only region cannot flush, and HBase 2.6 would have its snapshot try for ever, with the table locked. Its
+ * memory is empty, unless it has not been reopened since, and then it flushes when asked. */
+static bool spare_read_only(HBase *hbase, Pb__SnapshotDescription *description, GError **error)
+{
+    json_auto_t *input = json_pack("{ss}", "table", description->table);
+    json_auto_t *schema = handle_get_schema(hbase, input, error);
+    if (!schema_setting_is(schema, "READONLY", "true"))
+        return schema != NULL;
+    description->type = PB__SNAPSHOT_DESCRIPTION__TYPE__SKIPFLUSH;
+    if (text_equal(hbase_table_state(hbase, description->table, error), "ENABLED"))
+        json_decref(handle_flush(hbase, input, error));
+    return !*error;
+}
+
 /* A master that runs no procedure for it returns none: then poll ADMIN_SNAPSHOT_PROGRESS. */
 json_t *handle_take_snapshot(HBase *hbase, const json_t *input, GError **error)
 {
@@ -51,6 +67,8 @@ json_t *handle_take_snapshot(HBase *hbase, const json_t *input, GError **error)
         return fail_null(error, ERROR_USAGE, "A snapshot's kind is flush, skip_flush or disabled.");
     if (g_str_has_prefix(description.table, "hbase:"))
         return fail_null(error, ERROR_USAGE, "System table snapshots are not allowed.");
+    if (description.type == PB__SNAPSHOT_DESCRIPTION__TYPE__FLUSH && !spare_read_only(hbase, &description, error))
+        return NULL;
     Pb__SnapshotRequest request = PB__SNAPSHOT_REQUEST__INIT;
     request.snapshot = &description;
     SET_NONCE(request, input);
@@ -79,11 +97,7 @@ json_t *handle_snapshot_dependents(HBase *hbase, const json_t *input, GError **e
     json_auto_t *snapshot = find_snapshot(hbase, input, error);
     if (!snapshot)
         return NULL;
-    g_autofree char *url = hbase_root_url(hbase);
-    if (!url)
-        return fail_null(error, ERROR_USAGE, "The cluster's files cannot be found: set root in hbsh.conf.");
-    g_autoptr(FileStore) root =
-        file_store_open(url, &(FileStoreOptions){hbase->reach->config, hbase->reach->settings}, error);
+    g_autoptr(FileStore) root = find_root(hbase, error);
     g_autoptr(Manifest) manifest = root ? manifest_read(root, json_text(snapshot, "name"), error) : NULL;
     if (error_is(*error, ERROR_NOT_FOUND))
         (*error)->code = ERROR_FAILED; /* the snapshot exists, so the root is wrong */

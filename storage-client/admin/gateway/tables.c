@@ -1,4 +1,5 @@
 /* The gateway's tables and their states. */
+#include "admin/find.h"
 #include "admin/gateway/handlers.h"
 
 enum { HTTP_NOT_FOUND = 404 };
@@ -49,13 +50,6 @@ json_t *gateway_table_state(Remote *remote, const json_t *input, GError **error)
     return json_pack("{ss}", "state", gateway_find_state(remote, json_text(input, "table"), error));
 }
 
-/* As on the master, a table of the default namespace matches under both of its names. */
-static bool matches(const GRegex *pattern, const char *table)
-{
-    g_autofree char *whole = g_strconcat(strchr(table, ':') ? "" : "default:", table, NULL);
-    return !pattern || g_regex_match(pattern, table, 0, NULL) || g_regex_match(pattern, whole, 0, NULL);
-}
-
 json_t *gateway_list_tables(Remote *remote, const json_t *input, GError **error)
 {
     const char *wanted = json_text(input, "state");
@@ -65,7 +59,7 @@ json_t *gateway_list_tables(Remote *remote, const json_t *input, GError **error)
     json_auto_t *names = json_array();
     json_each (table, tables) {
         const char *name = json_text(table, "name");
-        if (!*error && name && matches(pattern, name) &&
+        if (!*error && name && (!pattern || table_matches(pattern, name)) &&
             (!wanted || text_equal(gateway_find_state(remote, name, error), wanted)))
             json_array_append_new(names, json_string(name));
     }
