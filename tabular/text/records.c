@@ -1,28 +1,5 @@
-#include "tabular/text/records.h"
-
 #include "base/text.h"
-#include "tabular/text/names.h"
-#include "tabular/text/splitter.h"
-
-struct Records {
-    const Session *session;
-    Lines lines;
-    Splitter splitter;
-    GString *preamble;
-    Names columns;
-    size_t width; /* how many fields the first line has, with any at its end that have no name */
-
-    bool has_header, is_escaped;
-    GString *null;        /* the text of an absent value, or NULL if it is nothing at all */
-    bool quotes_are_idle; /* they are around every field, and so "" is not an empty value */
-
-    bool is_held;       /* the splitter's row has not been handed on */
-    guint64 total_line; /* the last record's, if it looks like totals */
-    Record record;
-    Bytes *fields;
-    guint32 *filled;
-    size_t room;
-};
+#include "tabular/text/internal.h"
 
 void records_close(Records *records)
 {
@@ -77,7 +54,7 @@ bool records_reject(const Records *records, guint64 line, const char *problem, G
     return fail(error, ERROR_FAILED, "Line %" G_GUINT64_FORMAT " of %s: %s", line, records_name(records), problem);
 }
 
-static size_t add_column(Records *records, Bytes name)
+size_t records_add_column(Records *records, Bytes name)
 {
     size_t column = names_add(&records->columns, name);
     if (column == records->room) {
@@ -106,7 +83,7 @@ bool records_find_column(Records *records, Bytes name, size_t *column, GError **
             g_string_append_printf(list, "%s%.100s", i ? ", " : "", (char *)known.data);
     }
     if (alike != 1 && records_format(records) == TEXT_JSONL)
-        *column = add_column(records, name);
+        *column = records_add_column(records, name);
     else if (alike != 1)
         error_set(error, ERROR_USAGE, "%s has no column '%.*s'. Its columns are: %s%s.%s", records_name(records),
                   (int)MIN(name.len, 100), (char *)name.data, list->str, list->len < LONGEST_LIST ? "" : "...",
@@ -115,7 +92,7 @@ bool records_find_column(Records *records, Bytes name, size_t *column, GError **
 }
 
 /* A dump may have a key of spaces, alone on its line. */
-static bool take_row(Records *records, bool *found, GError **error)
+bool records_take_row(Records *records, bool *found, GError **error)
 {
     Lines *lines = &records->lines;
     for (Line line; lines_peek(lines, 0, &line, error); lines_take(lines, line.size, 1)) {
@@ -128,7 +105,7 @@ static bool take_row(Records *records, bool *found, GError **error)
     return false;
 }
 
-static bool unescape(Records *records, Bytes *bytes)
+bool records_unescape(Records *records, Bytes *bytes)
 {
     Splitter *splitter = &records->splitter;
     return !records->is_escaped || format_unescape(splitter->format, bytes, splitter->store, &splitter->problem);
@@ -147,7 +124,7 @@ static bool set_field(Records *records, size_t column, Bytes value)
 {
     records->fields[column] = value;
     records->filled[records->record.filled_count++] = (guint32)column;
-    return unescape(records, &records->fields[column]);
+    return records_unescape(records, &records->fields[column]);
 }
 
 static bool fill_from_fields(Records *records)
@@ -169,13 +146,13 @@ static bool fill_from_fields(Records *records)
     return true;
 }
 
-static bool find_member(Records *records, Bytes name, size_t *column)
+bool records_find_member(Records *records, Bytes name, size_t *column)
 {
-    if (!unescape(records, &name))
+    if (!records_unescape(records, &name))
         return false;
     if (records_column_count(records) >= MAX_COLUMNS && !names_find(&records->columns, name, NULL))
         return fail(&records->splitter.problem, ERROR_FAILED, "It adds to the limit of %d columns.", MAX_COLUMNS);
-    *column = add_column(records, name);
+    *column = records_add_column(records, name);
     return true;
 }
 
@@ -183,7 +160,7 @@ static bool fill_from_members(Records *records)
 {
     Splitter *splitter = &records->splitter;
     for (size_t i = 0, column; i < splitter->count; i += 2) {
-        if (!find_member(records, splitter->pieces[i].bytes, &column))
+        if (!records_find_member(records, splitter->pieces[i].bytes, &column))
             return false;
         if (records->fields[column].data)
             return fail(&splitter->problem, ERROR_FAILED, "It has the member '%.100s' twice.",
@@ -216,7 +193,7 @@ const Record *records_next(Records *records, GError **error)
     empty_fields(records);
     do {
         bool found = records->is_held;
-        if (!found && !take_row(records, &found, error))
+        if (!found && !records_take_row(records, &found, error))
             return NULL;
         if (!found) {
             mention_totals(records);
@@ -234,110 +211,4 @@ const Record *records_next(Records *records, GError **error)
     record->text = splitter->text;
     record->problem = splitter->problem ? splitter->problem->message : NULL;
     return record;
-}
-
-static Bytes trim(Bytes name)
-{
-    while (name.len > 0 && g_ascii_isspace(name.data[0]))
-        name = (Bytes){name.len - 1, name.data + 1};
-    while (name.len > 0 && g_ascii_isspace(name.data[name.len - 1]))
-        name.len--;
-    return name;
-}
-
-static bool name_columns(Records *records)
-{
-    Splitter *splitter = &records->splitter;
-    size_t named = splitter->count;
-    while (named > 0 && trim(splitter->pieces[named - 1].bytes).len == 0)
-        named--;
-    for (size_t i = 0; i < MAX(named, 1); i++) {
-        Bytes name = records->is_escaped ? splitter->pieces[i].bytes : trim(splitter->pieces[i].bytes);
-        if (!records->is_escaped && memchr(name.data, 0, name.len))
-            return fail(&splitter->problem, ERROR_FAILED, "It holds NUL bytes, as UTF-16 does. Save it as UTF-8.");
-        if (!unescape(records, &name))
-            return false;
-        if (name.len > 0 && add_column(records, name) == i)
-            continue;
-        if (name.len == 0)
-            error_set(&splitter->problem, ERROR_FAILED, "Column %zu has no name.", i + 1);
-        else
-            error_set(&splitter->problem, ERROR_FAILED, "Two columns are named '%.*s'.", (int)MIN(name.len, 100),
-                      (char *)name.data);
-        error_append(&splitter->problem, "If this line is not the header, give SKIP or HEADER => false.");
-        return false;
-    }
-    return true;
-}
-
-static bool has_key_column(const Records *records)
-{
-    const Splitter *splitter = &records->splitter;
-    bool is_json = splitter->format == TEXT_JSONL;
-    for (size_t i = 0; (is_json || records->has_header) && i < splitter->count; i += is_json ? 2 : 1) {
-        if (bytes_compare(splitter->pieces[i].bytes, bytes_of_string(KEY_COLUMN)) == 0)
-            return true;
-    }
-    return false;
-}
-
-static bool learn_from_first_row(Records *records, const json_t *options)
-{
-    Splitter *splitter = &records->splitter;
-    const json_t *escaped = json_object_get(options, "escaped");
-    records->is_escaped = escaped ? json_is_true(escaped) : has_key_column(records);
-    const char *null = json_text(options, "null");
-    null = !null && records->is_escaped && splitter->format == TEXT_TSV ? TSV_NULL : null;
-    records->null = null && splitter->format != TEXT_JSONL ? g_string_new(null) : NULL;
-    records->width = splitter->count;
-    records->is_held = !records->has_header;
-    if (records->has_header) {
-        records->quotes_are_idle = !records->is_escaped && splitter_is_all_quoted(splitter);
-        g_string_append_len(records->preamble, (char *)splitter->text.data, (gssize)splitter->text.len);
-        return !splitter->problem && name_columns(records);
-    }
-    for (size_t i = 0, column; splitter->format == TEXT_JSONL && i < splitter->count; i += 2)
-        find_member(records, splitter->pieces[i].bytes, &column);
-    for (size_t i = 0; splitter->format != TEXT_JSONL && i < splitter->count; i++) {
-        g_autofree char *number = g_strdup_printf("%zu", i + 1);
-        add_column(records, bytes_of_string(number));
-    }
-    return !splitter->problem;
-}
-
-static bool skip_to_first_row(Records *records, gint64 skip, GError **error)
-{
-    for (Line line; lines_peek(&records->lines, 0, &line, error); skip--) {
-        if (line.size == 0 || (skip <= 0 && !line_is_blank(line)))
-            return true;
-        Bytes text = lines_take(&records->lines, line.size, 1);
-        if (skip > 0)
-            g_string_append_len(records->preamble, (char *)text.data, (gssize)text.len);
-    }
-    return false;
-}
-
-Records *records_open(const Session *session, const char *path, const json_t *options, GError **error)
-{
-    g_autoptr(Records) records = g_new(Records, 1);
-    *records = (Records){session, .preamble = g_string_new(NULL), .columns = names_new()};
-    Splitter *splitter = &records->splitter;
-    splitter_init(splitter);
-    bool found;
-    if (!lines_open(&records->lines, session, path, error) ||
-        !skip_to_first_row(records, json_int(options, "skip"), error) ||
-        !splitter_choose(splitter, &records->lines, options, records->preamble, error) ||
-        !take_row(records, &found, error))
-        return NULL;
-    /* Having no header, that is all there is to a dump of no rows. */
-    if (!found && splitter->format == TEXT_JSONL)
-        add_column(records, bytes_of_string(KEY_COLUMN));
-    else if (!found)
-        return fail_null(error, ERROR_FAILED, "%s is empty.", records_name(records));
-    records->has_header = splitter->format != TEXT_JSONL && !json_is_false(json_object_get(options, "header"));
-    if (!learn_from_first_row(records, options)) {
-        records_reject(records, records->record.line, splitter->problem->message, error);
-        return NULL;
-    }
-    return g_steal_pointer(&records);
 }
