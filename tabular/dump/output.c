@@ -176,9 +176,12 @@ static bool publish(Output *output, GError **error)
         return fail(error, ERROR_CORRUPT, "%s holds %" G_GUINT64_FORMAT " bytes of the dump's %" G_GUINT64_FORMAT ".",
                     file_store_url(output->store), info.size, output->size);
     g_auto(Shield) shield = shield_raise();
-    if (!file_rename(output->store, output->partial, output->name, FILE_REPLACE, error))
+    /* SFTP and HttpFS remove the old file first, so after a failure the new one may be all that is left. */
+    g_autofree char *whole = g_steal_pointer(&output->partial);
+    if (!file_rename(output->store, whole, output->name, FILE_REPLACE, error)) {
+        error_append(error, "The whole text was written to %s/%s.", file_store_url(output->store), whole);
         return false;
-    g_clear_pointer(&output->partial, g_free);
+    }
     remove_old_partials(output);
     return true;
 }
