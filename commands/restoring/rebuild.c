@@ -19,16 +19,15 @@ typedef struct {
     Job *job;
 } Rebuild;
 
-/* Without FAMILIES, those that have PREFIX_TREE; if none has, all. */
-static json_t *choose_schema(const json_t *args, const json_t *current, GError **error)
+/* Without FAMILIES, it goes to those that have PREFIX_TREE; if none has, to all. */
+static bool change_encodings(const json_t *args, json_t *schema, GError **error)
 {
-    json_auto_t *schema = json_deep_copy(current);
     const json_t *families = json_object_get(schema, "families");
     const json_t *named = json_object_get(args, "families");
     json_each (name, named) {
         if (!json_find(families, "name", json_string_value(name)))
-            return fail_null(error, ERROR_USAGE, "Table %s has no column family '%s'.", json_text(args, "table"),
-                             json_string_value(name));
+            return fail(error, ERROR_USAGE, "Table %s has no column family '%s'.", json_text(args, "table"),
+                        json_string_value(name));
     }
     bool any_dropped = schema_find_family_with(schema, ENCODING_SETTING, DROPPED_ENCODING) != NULL;
     g_autofree char *encoding = g_ascii_strup(json_text(args, "data_block_encoding"), -1);
@@ -37,10 +36,22 @@ static json_t *choose_schema(const json_t *args, const json_t *current, GError *
         if (named ? json_has_string(named, json_text(family, "name")) : is_dropped || !any_dropped)
             json_object_set_new(json_object_get(family, "attributes"), ENCODING_SETTING, json_string(encoding));
         else if (is_dropped)
-            return fail_null(error, ERROR_USAGE, "Family %s would keep " DROPPED_ENCODING ". Add it to FAMILIES.",
-                             json_text(family, "name"));
+            return fail(error, ERROR_USAGE, "Family %s would keep " DROPPED_ENCODING ". Add it to FAMILIES.",
+                        json_text(family, "name"));
     }
-    return json_incref(schema);
+    return true;
+}
+
+/* The table's schema as it is to be, if the table can be rebuilt with it. */
+static json_t *choose_schema(const Rebuild *rebuild, GError **error)
+{
+    json_auto_t *schema = admin_table_schema(rebuild->cluster, rebuild->table, error);
+    if (schema_find_family_with(schema, "IS_MOB", "true"))
+        return fail_null(error, ERROR_FAILED, "A compaction would not rewrite the MOB files of %s.", rebuild->table);
+    bool is_sound = schema && change_encodings(rebuild->args, schema, error) &&
+                    admin_do(rebuild->cluster, ADMIN_CHECK_SCHEMA,
+                             json_pack("{ss sO}", "table", rebuild->table, "schema", schema), error);
+    return is_sound ? json_incref(schema) : NULL;
 }
 
 static bool set_schema(const Rebuild *rebuild, const char *table, const json_t *schema, GError **error)
@@ -105,10 +116,9 @@ static json_t *replace(const Rebuild *rebuild, const Location *root, const char 
 
 static json_t *rebuild_in_job(Rebuild *rebuild, const Location *root, GError **error)
 {
-    /* An earlier run that was killed has been undone by now. */
-    json_auto_t *current = admin_table_schema(rebuild->cluster, rebuild->table, error);
-    json_auto_t *schema = rebuild->schema = current ? choose_schema(rebuild->args, current, error) : NULL;
-    bool takes_writes = !schema_setting_is(current, "READONLY", "true");
+    /* Only now is the schema final: the lease is held, and a killed run's READONLY has been undone. */
+    json_auto_t *schema = rebuild->schema = choose_schema(rebuild, error);
+    bool takes_writes = !schema_setting_is(schema, "READONLY", "true");
     if (!schema ||
         (takes_writes && (!job_step(rebuild->job, "hold", undo_allow_writes(rebuild->cluster, rebuild->table), error) ||
                           !table_allow_writes(rebuild->cluster, rebuild->table, false, error))))
@@ -131,14 +141,8 @@ static json_t *rebuild_table(Session *session, const json_t *args, GError **erro
     Rebuild rebuild = {session, session_cluster(session), args, json_text(args, "table")};
     if (!json_text(args, "data_block_encoding"))
         return fail_null(error, ERROR_USAGE, "Name the new encoding, as in " ENCODING_SETTING " => 'FAST_DIFF'.");
-    json_auto_t *current = admin_table_schema(rebuild.cluster, rebuild.table, error);
-    json_auto_t *schema = current ? choose_schema(args, current, error) : NULL;
-    if (schema_find_family_with(schema, "IS_MOB", "true"))
-        return fail_null(error, ERROR_FAILED, "A compaction would not rewrite the MOB files of %s.", rebuild.table);
-    Location *root = schema && admin_do(rebuild.cluster, ADMIN_CHECK_SCHEMA,
-                                        json_pack("{ss sO}", "table", rebuild.table, "schema", schema), error)
-                         ? job_choose_home(session, rebuild.cluster, NULL, error)
-                         : NULL;
+    json_auto_t *possible = choose_schema(&rebuild, error);
+    Location *root = possible ? job_choose_home(session, rebuild.cluster, NULL, error) : NULL;
     g_autofree char *consequence = g_strdup_printf(
         "Table %s will refuse writes while it is rewritten, and be disabled for a moment at the end.", rebuild.table);
     if (!root || !session_confirm(session, rebuild.cluster, consequence, error))
