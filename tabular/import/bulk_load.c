@@ -1,9 +1,11 @@
-/* Each file is read, checked and written anew. So a damaged one never reaches a region, one that spans regions needs
- * no way of its own, and the user's files stay as they are whatever happens. */
+/* Each file is read and checked, and then copied or written anew. So a damaged one never reaches a region, and the
+ * user's files stay as they are whatever happens. With MOVE, a file that is fit for its region goes straight from the
+ * user's directory to the store, and so is never anywhere that a failed job would clear. */
 #include "tabular/import/bulk_load.h"
 
 #include "base/text.h"
 #include "tabular/import/cutter.h"
+#include "tabular/import/intact.h"
 #include "tabular/text/source.h"
 
 typedef struct {
@@ -16,6 +18,7 @@ typedef struct {
     Load *load;
     FileStore *store;
     GArray *files;
+    bool moves;
 } Directory;
 
 static void given_clear(void *given)
@@ -78,15 +81,18 @@ static bool stage_file(void *context, size_t index, GError **error)
 {
     const Directory *directory = context;
     Given *file = &g_array_index(directory->files, Given, index);
-    return cutter_cut_file(directory->load, file->family, directory->store, file->path, &file->cells, error);
+    Load *load = directory->load;
+    return (load->job &&
+            intact_stage(load, file->family, directory->store, file->path, directory->moves, &file->cells, error)) ||
+           (!*error && cutter_cut_file(load, file->family, directory->store, file->path, &file->cells, error));
 }
 
-static json_t *load_directory(Load *load, FileStore *store, GError **error)
+static json_t *load_directory(Load *load, FileStore *store, bool moves, GError **error)
 {
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Given));
     g_array_set_clear_func(files, given_clear);
-    Directory directory = {load, store, files};
-    if (!list_files(&directory, error) ||
+    Directory directory = {load, store, files, moves};
+    if (!list_files(&directory, error) || (moves && !intact_allow_moves(load, store, error)) ||
         !load_run_tasks(load, &(LoadTasks){"Writing", files->len, stage_file, &directory}, error)) {
         g_prefix_error(error, "Cannot load %s: ", file_store_url(store));
         return NULL;
@@ -111,7 +117,7 @@ json_t *bulk_load_run(Session *session, const json_t *args, GError **error)
     Load *load = store ? load_begin(session, "bulk_load", args, error) : NULL;
     if (!load)
         return NULL;
-    json_t *result = load_directory(load, store, error);
+    json_t *result = load_directory(load, store, json_flag(args, "move"), error);
     if (!source_is_url(from) && error_is(*error, ERROR_NOT_FOUND) && !g_file_test(url, G_FILE_TEST_EXISTS))
         error_append(error, "For a directory in HDFS, give its whole URL: hdfs://...");
     return load_end(load, result, error);

@@ -1,4 +1,4 @@
-/* The bulk_load command: "from" is a directory with a directory of HFiles for each family. */
+/* The bulk_load command: "from" is a directory with a directory of HFiles for each family. It takes "move" too. */
 #pragma once
 
 #include "replication/session.h"

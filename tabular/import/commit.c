@@ -19,9 +19,9 @@ static bool cut_again(void *context, size_t index, GError **error)
 {
     const Round *round = context;
     const StagedFile *file = round->files->pdata[index];
-    FileStore *root = round->load->root->files;
-    g_autofree char *path = loading_path(round->load->table, file->name);
-    return cutter_cut_file(round->load, file->family, root, path, &(guint64){}, error);
+    g_autofree char *path = file->origin ? g_strdup(file->name) : loading_path(round->load->table, file->name);
+    FileStore *store = file->origin ? file->origin : round->load->root->files;
+    return cutter_cut_file(round->load, file->family, store, path, &(guint64){}, error);
 }
 
 static bool fit_to_regions(Round *round, GError **error)
@@ -30,8 +30,7 @@ static bool fit_to_regions(Round *round, GError **error)
     g_autoptr(GPtrArray) spanning = round->files = new_files();
     for (guint i = load->staged->len; i-- > 0;) {
         const StagedFile *file = load->staged->pdata[i];
-        if (load_region_of(load, bytes_of_buffer(file->first_row)) !=
-            load_region_of(load, bytes_of_buffer(file->last_row)))
+        if (!load_is_one_region(load, bytes_of_buffer(file->first_row), bytes_of_buffer(file->last_row)))
             g_ptr_array_add(spanning, g_ptr_array_steal_index_fast(load->staged, i));
     }
     if (spanning->len > 0)
@@ -50,9 +49,9 @@ static GPtrArray *group_by_region(Load *load)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_ptr_array_sort(load->staged, compare_files);
-    for (guint previous = G_MAXUINT; load->staged->len > 0;) {
+    for (const json_t *previous = NULL; load->staged->len > 0;) {
         StagedFile *file = g_ptr_array_steal_index(load->staged, load->staged->len - 1);
-        guint region = load_region_of(load, bytes_of_buffer(file->first_row));
+        const json_t *region = regions_find(load->regions, bytes_of_buffer(file->first_row));
         if (region != previous)
             g_ptr_array_add(groups, new_files());
         g_ptr_array_add(groups->pdata[groups->len - 1], file);
@@ -66,7 +65,8 @@ static json_t *offer(const Round *round, const GPtrArray *group, GError **error)
     json_t *files = json_object();
     for (guint i = 0; i < group->len; i++) {
         const StagedFile *file = group->pdata[i];
-        json_object_set_new(files, file->name, json_string(file->family->name));
+        g_autofree char *name = bytes_escape(bytes_of_string(file->name));
+        json_object_set_new(files, name, json_string(file->family->name));
     }
     Cluster *cluster = g_async_queue_pop(round->idle);
     Bytes row = bytes_of_buffer(((StagedFile *)group->pdata[0])->first_row);

@@ -1,6 +1,5 @@
 #include "tabular/import/cutter.h"
 
-#include "admin/loading.h"
 #include "hbase/cells.h"
 #include "hbase/hfile_reader.h"
 
@@ -15,7 +14,7 @@ struct Cutter {
     FileWriter *file;
     HFileWriter *writer;
     FileChunk chunk;
-    const GString *end; /* of its region; NULL for none */
+    GString *end; /* of its region; NULL for none */
 };
 
 Cutter *cutter_new(Load *load, const Family *family, bool has_tags)
@@ -31,6 +30,8 @@ static void close_file(Cutter *cutter)
 {
     g_clear_pointer(&cutter->writer, hfile_writer_free);
     g_clear_pointer(&cutter->file, file_writer_close);
+    if (cutter->end)
+        g_string_free(g_steal_pointer(&cutter->end), TRUE);
 }
 
 void cutter_free(Cutter *cutter)
@@ -46,25 +47,15 @@ static StagedFile *current(const Cutter *cutter)
     return cutter->files->pdata[cutter->files->len - 1];
 }
 
-static GString *copy_row(Bytes row)
-{
-    return g_string_new_len((char *)row.data, (gssize)row.len);
-}
-
 static bool begin_file(Cutter *cutter, Bytes row, GError **error)
 {
-    Load *load = cutter->load;
-    g_autofree char *name = g_strdup_printf("%s-%u", job_id(load->job), (guint)g_atomic_int_add(&load->names, 1));
-    g_autofree char *path = loading_path(load->table, name);
-    if (!(cutter->file = file_create(load->root->files, path, error)))
+    g_ptr_array_add(cutter->files, staged_file_new(cutter->family, row));
+    if (!(cutter->file = load_create_file(cutter->load, current(cutter), error)))
         return false;
-    guint region = load_region_of(load, row);
-    file_prefer_host(cutter->file, load->hosts->pdata[region]);
-    cutter->end = region + 1 < load->starts->len ? load->starts->pdata[region + 1] : NULL;
     cutter->writer = hfile_writer_new(&cutter->style, cutter->chunk.data);
-    StagedFile *staged = g_new(StagedFile, 1);
-    *staged = (StagedFile){g_steal_pointer(&name), cutter->family, copy_row(row), g_string_new(NULL)};
-    g_ptr_array_add(cutter->files, staged);
+    /* The last region has no end. In the middle of a split a row may be in none, and its file is cut again later. */
+    g_autoptr(GString) end = json_unescaped(json_object_get(regions_find(cutter->load->regions, row), "end"));
+    cutter->end = bytes_compare(row, bytes_of_buffer(end)) < 0 ? g_steal_pointer(&end) : NULL;
     return true;
 }
 

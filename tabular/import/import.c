@@ -19,7 +19,6 @@ typedef struct {
     Mapping *mapping;
     Rejects *rejects;
     Runs *runs;
-    GPtrArray *starts; /* of the regions at first, some of which bound the parts of the runs */
     Duplicates duplicates;
     size_t memory, largest_row;
     guint32 checksum; /* of the keys and cells, in the order of the file */
@@ -30,7 +29,6 @@ typedef struct {
 static void import_clear(Import *import)
 {
     g_clear_pointer(&import->runs, runs_free);
-    g_clear_pointer(&import->starts, g_ptr_array_unref);
     g_clear_pointer(&import->rejects, rejects_free);
     g_clear_pointer(&import->mapping, mapping_free);
     g_free(import->note_path);
@@ -43,14 +41,19 @@ static size_t working_memory(const Import *import)
     return import->memory / 4 * 3 - PROGRAM_MEMORY;
 }
 
-/* /tmp often lies in memory. */
-static Runs *open_runs(Import *import, GError **error)
+static void free_bound(void *bound)
 {
-    const GPtrArray *starts = import->starts = g_ptr_array_ref(import->load->starts);
-    g_autoptr(GPtrArray) bounds = g_ptr_array_new();
-    guint step = (starts->len + MOST_PARTS - 1) / MOST_PARTS;
-    for (guint i = step; i < starts->len; i += step)
-        g_ptr_array_add(bounds, starts->pdata[i]);
+    g_string_free(bound, TRUE);
+}
+
+/* Some of the regions' starts bound the parts of the runs. /tmp often lies in memory. */
+static Runs *open_runs(const Import *import, GError **error)
+{
+    const json_t *regions = import->load->regions;
+    g_autoptr(GPtrArray) bounds = g_ptr_array_new_with_free_func(free_bound);
+    size_t step = (json_array_size(regions) + MOST_PARTS - 1) / MOST_PARTS;
+    for (size_t i = step; i < json_array_size(regions); i += step)
+        g_ptr_array_add(bounds, json_unescaped(json_object_get(json_array_get(regions, i), "start")));
     const char *chosen = json_text(import->args, "temp_dir");
     const char *usual = g_getenv("TMPDIR");
     g_autofree char *directory = text_expand_home(chosen ? chosen : usual && *usual ? usual : "/var/tmp");

@@ -1,23 +1,25 @@
 #include "tabular/import/load.h"
 
+#include "admin/loading.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "hbase/schema.h"
 #include "replication/peers/peers.h"
-#include "replication/regions.h"
 #include "replication/staging.h"
 
 enum { DEFAULT_BLOCK_SIZE = 64 << 10, DEFAULT_INDEX_BLOCK_SIZE = 128 << 10, LARGEST_BLOCK_SIZE = 16 << 20 };
 
-static void free_string(void *string)
+StagedFile *staged_file_new(const Family *family, Bytes first_row)
 {
-    g_string_free(string, TRUE);
+    StagedFile *file = g_new(StagedFile, 1);
+    *file = (StagedFile){NULL, family, g_string_new_len((char *)first_row.data, (gssize)first_row.len), g_string_new(NULL)};
+    return file;
 }
 
 void staged_file_free(StagedFile *file)
 {
-    free_string(file->first_row);
-    free_string(file->last_row);
+    g_string_free(file->first_row, TRUE);
+    g_string_free(file->last_row, TRUE);
     g_free(file->name);
     g_free(file);
 }
@@ -25,10 +27,9 @@ void staged_file_free(StagedFile *file)
 static void load_free(Load *load)
 {
     for (guint i = 0; i < load->family_count; i++)
-        free_string(load->families[i].bytes);
+        g_string_free(load->families[i].bytes, TRUE);
     g_free(load->families);
-    g_clear_pointer(&load->starts, g_ptr_array_unref);
-    g_clear_pointer(&load->hosts, g_ptr_array_unref);
+    json_decref(load->regions);
     g_ptr_array_unref(load->staged);
     g_mutex_clear(&load->lock);
     json_decref(load->settings);
@@ -189,28 +190,28 @@ bool load_find_regions(Load *load, GError **error)
     const char *state = admin_table_state(cluster, load->table, error);
     if (state && g_str_has_prefix(state, "DISABL"))
         return fail(error, ERROR_DISABLED, "Table %s is disabled!", load->table);
-    json_auto_t *regions = state ? regions_list(cluster, load->table, error) : NULL;
+    json_t *regions = state ? regions_list(cluster, load->table, error) : NULL;
     if (!regions)
         return false;
-    g_clear_pointer(&load->starts, g_ptr_array_unref);
-    g_clear_pointer(&load->hosts, g_ptr_array_unref);
-    load->starts = g_ptr_array_new_with_free_func(free_string);
-    load->hosts = g_ptr_array_new();
-    json_each (region, regions) {
-        g_ptr_array_add(load->starts, json_unescaped(json_object_get(region, "start")));
-        g_ptr_array_add(load->hosts, (char *)server_host(json_text(region, "server")));
-    }
-    return load->starts->len > 0 || fail(error, ERROR_BUSY, "Table %s has no regions.", load->table);
+    json_decref(load->regions);
+    load->regions = regions;
+    return json_array_size(regions) > 0 || fail(error, ERROR_BUSY, "Table %s has no regions.", load->table);
 }
 
-guint load_region_of(const Load *load, Bytes row)
+bool load_is_one_region(const Load *load, Bytes first, Bytes last)
 {
-    guint low = 0;
-    for (guint high = load->starts->len; high - low > 1;) {
-        guint middle = low + (high - low) / 2;
-        *(bytes_compare(bytes_of_buffer(load->starts->pdata[middle]), row) <= 0 ? &low : &high) = middle;
-    }
-    return low;
+    return regions_find(load->regions, first) == regions_find(load->regions, last);
+}
+
+FileWriter *load_create_file(Load *load, StagedFile *file, GError **error)
+{
+    file->name = g_strdup_printf("%s-%u", job_id(load->job), (guint)g_atomic_int_add(&load->names, 1));
+    g_autofree char *path = loading_path(load->table, file->name);
+    FileWriter *writer = file_create(load->root->files, path, error);
+    const json_t *region = regions_find(load->regions, bytes_of_buffer(file->first_row));
+    if (writer)
+        file_prefer_host(writer, server_host(json_text(region, "server")));
+    return writer;
 }
 
 typedef struct {

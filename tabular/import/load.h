@@ -3,6 +3,7 @@
 
 #include "hbase/hfile_writer.h"
 #include "replication/job.h"
+#include "replication/regions.h"
 
 enum { DEFAULT_LOAD_WORKERS = 8, MAX_LOAD_WORKERS = 64 };
 
@@ -20,6 +21,7 @@ typedef struct {
     const Family *family;
     GString *first_row, *last_row;
     guint64 size;
+    FileStore *origin; /* NULL unless it still lies in the user's directory, where its name is its path */
 } StagedFile;
 
 typedef struct {
@@ -29,7 +31,7 @@ typedef struct {
     json_t *schema, *settings;
     Family *families;
     guint family_count;
-    GPtrArray *starts, *hosts; /* of the regions, as last seen: GString keys, and names that may be NULL */
+    json_t *regions; /* as last seen */
     Location *root;
     Job *job; /* NULL in a dry run */
 
@@ -51,7 +53,8 @@ const Family *load_use_family(Load *load, Bytes name, GError **error);
 bool load_has_expired(const Load *load, gint64 timestamp);
 
 bool load_find_regions(Load *load, GError **error);
-guint load_region_of(const Load *load, Bytes row);
+/* Whether one region holds both rows. */
+bool load_is_one_region(const Load *load, Bytes first, Bytes last);
 
 typedef struct {
     const char *label;
@@ -63,7 +66,11 @@ typedef struct {
 /* Runs them on the workers, shows their progress, and repeats one whose error is a passing one. */
 bool load_run_tasks(Load *load, const LoadTasks *tasks, GError **error);
 
+StagedFile *staged_file_new(const Family *family, Bytes first_row);
 void staged_file_free(StagedFile *file);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(StagedFile, staged_file_free)
+/* Gives the file a name in the staging directory, and begins it on the host of its region. */
+FileWriter *load_create_file(Load *load, StagedFile *file, GError **error);
 
 /* commit.c */
 
