@@ -64,26 +64,45 @@ json_t *command_bind(const Command *command, const json_t *typed, GError **error
 
 json_t *command_forward(Session *session, AdminOperation operation, const json_t *args, GError **error)
 {
+    Cluster *cluster = session_cluster(session);
     json_t *input = json_object();
+    if (operation_field(&admin_operations[operation], "timeout"))
+        json_object_set_new(input, "timeout", json_integer(cluster_patience(cluster)));
     for (const Field *field = admin_operations[operation].fields; field->name; field++)
         json_object_set(input, field->name, json_object_get(args, field->name));
-    return admin_call_new(session_cluster(session), operation, input, error);
+    return admin_call_new(cluster, operation, input, error);
+}
+
+json_t *command_fetch(Session *session, AdminOperation operation, const json_t *args, const char *key, GError **error)
+{
+    json_auto_t *result = command_forward(session, operation, args, error);
+    if (!result || json_object_get(result, key))
+        return json_incref(json_object_get(result, key));
+    if (session->plan && admin_operations[operation].effect != EFFECT_READS)
+        return json_null();
+    return fail_null(error, ERROR_FAILED, "The server's answer has no '%s'.", key);
+}
+
+static bool confirm_destruction(const Command *command, Session *session, const json_t *args, GError **error)
+{
+    const char *at = json_text(args, "at");
+    if (at && file_is_location(at))
+        return true;
+    Cluster *cluster = at ? session_find_cluster(session, at, error) : session_cluster(session);
+    const char *subject = command->params ? json_text(args, command->params[0].name) : NULL;
+    g_autofree char *consequence = subject ? g_strdup_printf("%s '%s' cannot be undone.", command->name, subject)
+                                           : g_strdup_printf("%s cannot be undone.", command->name);
+    return cluster && session_confirm_if_protected(session, cluster, consequence, error);
 }
 
 json_t *command_run(const Command *command, Session *session, const json_t *args, GError **error)
 {
-    if (command->destroys) {
-        const char *subject = command->params ? json_text(args, command->params[0].name) : NULL;
-        g_autofree char *consequence = subject ? g_strdup_printf("%s '%s' cannot be undone.", command->name, subject)
-                                               : g_strdup_printf("%s cannot be undone.", command->name);
-        const char *at = json_text(args, "at");
-        Cluster *cluster = at && !file_is_location(at) ? session_find_cluster(session, at, error) : NULL;
-        if (*error ||
-            !session_confirm_if_protected(session, at ? cluster : session_cluster(session), consequence, error))
-            return NULL;
-    }
-    return command->run ? command->run(session, args, error)
-                        : command_forward(session, command->operation, args, error);
+    if (command->destroys && !confirm_destruction(command, session, args, error))
+        return NULL;
+    if (command->run)
+        return command->run(session, args, error);
+    return command->member ? command_fetch(session, command->operation, args, command->member, error)
+                           : command_forward(session, command->operation, args, error);
 }
 
 char *command_usage(const Command *command)
@@ -119,14 +138,6 @@ const char *command_value_hint(const Param *option)
     return hints[option->type];
 }
 
-json_t *command_fetch(Session *session, AdminOperation operation, const json_t *input, const char *key, GError **error)
-{
-    json_auto_t *result = admin_call(session_cluster(session), operation, input, error);
-    if (result && !json_object_get(result, key))
-        return fail_null(error, ERROR_FAILED, "The server's answer has no '%s'.", key);
-    return json_incref(json_object_get(result, key));
-}
-
 json_t *command_filter(const json_t *args, const json_t *items, GError **error)
 {
     if (!items || !json_text(args, "pattern"))
@@ -141,10 +152,22 @@ json_t *command_filter(const json_t *args, const json_t *items, GError **error)
     return matching;
 }
 
+void command_render_value(GString *out, const json_t *args, const json_t *result)
+{
+    const char *flag = json_is_true(result) ? "true" : "false";
+    g_string_append_printf(out, "%s%s\n", json_text(args, "label") ? json_text(args, "label") : "",
+                           json_is_string(result) ? json_string_value(result) : flag);
+}
+
+void command_render_count(GString *out, const json_t *rows)
+{
+    g_string_append_printf(out, "%zu row(s)\n", json_array_size(rows));
+}
+
 void command_render_names(GString *out, const char *heading, const json_t *names)
 {
     g_string_append_printf(out, "%s\n", heading);
     json_each (name, names)
         g_string_append_printf(out, "%s\n", json_string_value(name));
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(names));
+    command_render_count(out, names);
 }

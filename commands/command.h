@@ -30,8 +30,9 @@ typedef struct {
 
     /* Gets checked arguments, by their names. */
     json_t *(*run)(Session *session, const json_t *args, GError **error);
-    /* Without a handler, this operation gets those of the arguments for which it has fields. */
+    /* Without a handler, the arguments go to this operation, as by command_forward, or with a member command_fetch. */
     AdminOperation operation;
+    const char *member;
     /* For commands that share a handler and a renderer: fixed arguments, which join those that were typed. */
     const Preset *presets;
     /* Optional: the result as text. */
@@ -80,18 +81,24 @@ char *command_usage(const Command *command);
 /* What an option takes, such as "true|false". */
 const char *command_value_hint(const Param *option);
 
-/* For handlers: carries out an operation with those of the arguments for which it has fields. */
+/* For handlers: carries out an operation with those of the arguments for which it has fields. Its timeout, if it
+ * takes one, is the cluster's by default. */
 json_t *command_forward(Session *session, AdminOperation operation, const json_t *args, GError **error);
-/* For handlers: one member of an operation's result. */
-json_t *command_fetch(Session *session, AdminOperation operation, const json_t *input, const char *key, GError **error);
+/* The same, but gives one member of the result. For a change that a dry run only plans, that is JSON null. */
+json_t *command_fetch(Session *session, AdminOperation operation, const json_t *args, const char *key, GError **error);
 /* For handlers: the items of an array, which are names or have a "name", that match args' "pattern" as a whole. */
 json_t *command_filter(const json_t *args, const json_t *items, GError **error);
+/* A renderer: a boolean or a string on a line, after any "label" among the presets. */
+void command_render_value(GString *out, const json_t *args, const json_t *result);
+/* For renderers: "N row(s)". */
+void command_render_count(GString *out, const json_t *rows);
 /* For renderers: a heading, a name on each line, and "N row(s)". */
 void command_render_names(GString *out, const char *heading, const json_t *names);
 
 // clang-format off
 #define TABLE_PARAM {"table", PARAM_TABLE, .complete = COMPLETE_TABLE}
 #define SNAPSHOT_PARAM {"name", PARAM_SNAPSHOT, .complete = COMPLETE_SNAPSHOT}
+#define SHOWS_VALUE .render = command_render_value, .returns = RETURNS_VALUE
 #define TIME_ZONE_OPTION {"time_zone", PARAM_STRING, "Such as 'Europe/Berlin'. The default is this machine's."}
 #define AT_OPTION {"at", PARAM_STRING, "A cluster or a location, in place of this cluster.", COMPLETE_CLUSTER}
 // clang-format on

@@ -125,3 +125,12 @@ void units_append_timestamp(GString *out, gint64 milliseconds)
     if (fraction)
         append_padded(out, ".", fraction, 3);
 }
+
+char *units_text_of_real(double number, bool plain)
+{
+    for (int decimals = 1;; decimals++) {
+        g_autofree char *text = g_strdup_printf(plain ? "%.*f" : "%.*e", decimals, number);
+        if (g_ascii_strtod(text, NULL) == number)
+            return g_steal_pointer(&text);
+    }
+}

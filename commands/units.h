@@ -1,4 +1,4 @@
-/* Times and sizes, as people type them and as HBase prints them. */
+/* Times, sizes and numbers, as people type them and as HBase prints them. */
 #pragma once
 
 #include "base/error.h"
@@ -15,3 +15,7 @@ void units_append_duration(GString *out, gint64 seconds);
 void units_append_time(GString *out, gint64 milliseconds);
 /* A cell's timestamp as Java's LocalDateTime prints it. */
 void units_append_timestamp(GString *out, gint64 milliseconds);
+
+/* A finite number in the fewest digits that read back the same, with at least one after the point: as printf's %f, or
+ * unless `plain` as its %e. */
+char *units_text_of_real(double number, bool plain);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "shell/serve.h"
+#include "shell/words.h"
 
 const char argv_usage[] = "Usage: hbsh [OPTION...]                       a prompt, or a script on standard input\n"
                           "       hbsh [OPTION...] FILE [ARG...]         a script\n"
@@ -103,49 +104,6 @@ static void set_global(Parser *parser, const char *name, const char *value, bool
         to->line = value;
 }
 
-/* A hash is KEY=VALUE or JSON, and a list is A,B or JSON. */
-static json_t *parse_value(const Param *param, const char *text, GError **error)
-{
-    /* An item of a list, such as a split key, may begin with a brace. */
-    bool takes_hash = param->type == PARAM_MAP || param->type == PARAM_SPECS ||
-                      (param->type == PARAM_ANY && (!param->list || text[strspn(text, "{ \n")] == '"'));
-    if ((text[0] == '{' && takes_hash) || (text[0] == '[' && param->list)) {
-        json_error_t problem;
-        json_t *value = json_loads(text, 0, &problem);
-        return value ? value
-                     : fail_null(error, ERROR_USAGE, "%.100s is not JSON: %s. For Ruby, use -e.", text, problem.text);
-    }
-    const char *equals = strchr(text, '=');
-    if (param->type == PARAM_MAP) {
-        if (!equals)
-            return fail_null(error, ERROR_USAGE, "'%.100s' should be KEY=VALUE.", text);
-        g_autofree char *key = g_strndup(text, (gsize)(equals - text));
-        json_t *map = json_object();
-        json_object_set_new_nocheck(map, key, json_string_nocheck(equals + 1));
-        return map;
-    }
-    if (!param->list)
-        return json_string_nocheck(text);
-    json_t *list = json_array();
-    g_auto(GStrv) items = g_strsplit(text, ",", -1);
-    for (char **item = items; *item; item++)
-        json_array_append_new(list, json_string_nocheck(*item));
-    return list;
-}
-
-static bool set_option(const Parser *parser, const Param *option, const char *text, GError **error)
-{
-    json_auto_t *value = parse_value(option, text, error);
-    json_t *earlier = json_object_get(parser->options, option->name);
-    if (!value)
-        return false;
-    if (!earlier)
-        return json_object_set(parser->options, option->name, value) == 0;
-    g_autofree char *flag = option_spelling(option->name, true);
-    return json_array_extend(earlier, value) == 0 || json_object_update(earlier, value) == 0 ||
-           fail(error, ERROR_USAGE, "%s is given twice.", flag);
-}
-
 static bool reject_flag(const Parser *parser, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) groups = g_ptr_array_new();
@@ -172,7 +130,7 @@ static bool parse_flag(Parser *parser, const char *flag, GError **error)
     if (!value && value_follows && !(value = *parser->next++))
         return fail(error, ERROR_USAGE, "--%s needs a value.", name);
     if (own)
-        return set_option(parser, option, value ? value : "true", error);
+        return words_set_option(parser->options, option, value ? value : "true", error);
     bool on = true;
     if (option->type == PARAM_BOOL && value && !text_to_bool(value, &on))
         return fail(error, ERROR_USAGE, "--%s takes no value.", name);
@@ -201,24 +159,8 @@ static bool override_setting(Parser *parser, const char *setting, GError **error
     if (!strchr(setting, '='))
         return fail(error, ERROR_USAGE, "-D takes KEY=VALUE.");
     json_t **site = &parser->invocation->session.site;
-    json_t *pair = parse_value(&(Param){.type = PARAM_MAP}, setting, error);
+    json_t *pair = words_parse(&(Param){.type = PARAM_MAP}, setting, error);
     return pair && json_object_update_new(*site = *site ? *site : json_object(), pair) == 0;
-}
-
-static bool add_argument(const Parser *parser, const char *text, GError **error)
-{
-    json_t *typed = parser->invocation->typed;
-    const Param *param = parser->invocation->command->params;
-    for (size_t i = 0; param && param->name && param[1].name && i < json_array_size(typed); i++)
-        param++;
-    bool structured = param && (param->type == PARAM_MAP || param->type == PARAM_SPECS);
-    json_t *value = structured ? parse_value(param, text, error) : json_string_nocheck(text);
-    if (param && param->type == PARAM_MAP &&
-        json_object_update(json_array_get(typed, json_array_size(typed) - 1), value) == 0) {
-        json_decref(value);
-        return true;
-    }
-    return json_array_append_new(typed, value) == 0;
 }
 
 /* The first word that is no option: a command, or a script that gets all the words after it. */
@@ -249,7 +191,8 @@ static bool parse_word(Parser *parser, const char *word, GError **error)
     const Command *command = parser->invocation->command;
     bool is_flag = !parser->options_ended && word[0] == '-' && word[1] && !g_ascii_isdigit(word[1]);
     if (!is_flag)
-        return command ? add_argument(parser, word, error) : choose_action(parser, word, error);
+        return command ? words_add_argument(parser->invocation->typed, command->params, word, error)
+                       : choose_action(parser, word, error);
     if (text_equal(word, "--"))
         return parser->options_ended = true;
     if (!command && g_strv_contains(idle_flags, word))

@@ -3,6 +3,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 
+#include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -20,6 +21,8 @@ static void fill(Input *input)
 {
     char block[65536];
     ssize_t got = TEMP_FAILURE_RETRY(read(input->fd, block, sizeof block));
+    /* nohup leaves an input that is open only for writing, to mean none. */
+    input->failure = got < 0 && errno != EBADF ? errno : 0;
     g_string_erase(input->text, 0, (gssize)input->at);
     g_string_append_len(input->text, block, MAX(got, 0));
     input->at = 0;

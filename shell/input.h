@@ -9,6 +9,7 @@ typedef struct {
     GString *text;
     size_t at;
     int fd;      /* where more may come from, or -1 */
+    int failure; /* the errno of a read that failed, which ends the input */
     size_t line; /* how many have been taken */
 } Input;
 

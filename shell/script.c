@@ -12,6 +12,13 @@ static bool next_line_continues(Input *source)
     return indent + 1 < line.len && line.data[indent] == '.' && line.data[indent + 1] != '.';
 }
 
+static bool refuse(Shell *shell, const GError *error)
+{
+    shell_report(shell, NULL, error);
+    shell->status = error_traits(error)->exit_status;
+    return false;
+}
+
 typedef enum { STEP_ON, STEP_END, STEP_STOP } Step;
 
 static Step run_statement(Shell *shell, Ruby *ruby, Input *source, bool echo)
@@ -22,6 +29,12 @@ static Step run_statement(Shell *shell, Ruby *ruby, Input *source, bool echo)
     g_autoptr(GError) error = NULL;
     while (outcome == RUBY_UNFINISHED) {
         statement.is_last = !input_take(source, text, true);
+        /* What has come may be the start of a statement that meant something else. */
+        if (source->failure) {
+            error_set(&error, ERROR_FAILED, "Cannot read the script: %s", g_strerror(source->failure));
+            refuse(shell, error);
+            return STEP_STOP;
+        }
         if (text->len == 0 || g_str_has_prefix(text->str, "__END__"))
             return STEP_END;
         /* Parsing a long statement again after each line would take quadratic time, so its length is doubled. */
@@ -53,13 +66,6 @@ static bool run_source(Shell *shell, Ruby *ruby, Input *source, bool echo)
     while (step == STEP_ON)
         step = run_statement(shell, ruby, source, echo);
     return step == STEP_END;
-}
-
-static bool refuse(Shell *shell, const GError *error)
-{
-    shell_report(shell, NULL, error);
-    shell->status = error_traits(error)->exit_status;
-    return false;
 }
 
 bool script_run_text(Shell *shell, Ruby *ruby, const char *name, const char *text)

@@ -31,16 +31,16 @@ static void print_styled(Shell *shell, Bytes text, bool more_to_come)
 static void on_notice(Console *console, const char *text)
 {
     fflush(stdout);
-    terminal_end_progress(&((Shell *)console)->progress);
+    progress_end(&((Shell *)console)->progress);
     terminal_say(NULL, text);
 }
 
 static void on_progress(Console *console, const Progress *progress)
 {
     if (progress)
-        terminal_show_progress(&((Shell *)console)->progress, progress);
+        progress_show(&((Shell *)console)->progress, progress);
     else
-        terminal_end_progress(&((Shell *)console)->progress);
+        progress_end(&((Shell *)console)->progress);
 }
 
 static char *on_ask(Console *console, const char *question)
@@ -231,7 +231,7 @@ void shell_report(Shell *shell, const Command *command, const GError *error)
     }
     shell->error_is_printed = false;
     fflush(stdout);
-    terminal_end_progress(&shell->progress);
+    progress_end(&shell->progress);
     g_autofree char *line = g_strconcat("ERROR: ", error->message, NULL);
     terminal_say(COLOUR_RED, line);
     if (command && error_is(error, ERROR_USAGE))

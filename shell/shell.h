@@ -3,6 +3,7 @@
 
 #include "commands/command.h"
 #include "shell/input.h"
+#include "shell/progress.h"
 #include "shell/style.h"
 #include "shell/terminal.h"
 

@@ -1,4 +1,3 @@
-#include "commands/command.h"
 #include "commands/groups.h"
 
 static const Command commands[] = {

@@ -5,11 +5,6 @@
 #include "hbase/dependents.h"
 #include "replication/location.h"
 
-static json_t *list(Session *session, const json_t *args, GError **error)
-{
-    return command_fetch(session, ADMIN_LIST_TABLES, args, "tables", error);
-}
-
 void ddl_render_tables(GString *out, const json_t *, const json_t *result)
 {
     command_render_names(out, "TABLE", result);
@@ -33,25 +28,10 @@ const char *ddl_known_state(Session *session, const char *table, GError **error)
     return text_equal(state, "ABSENT") ? fail_null(error, ERROR_NOT_FOUND, "Unknown table %s!", table) : state;
 }
 
-static json_t *has_state(Session *session, const json_t *args, const char *wanted, GError **error)
+static json_t *has_state(Session *session, const json_t *args, GError **error)
 {
     const char *state = ddl_known_state(session, json_text(args, "table"), error);
-    return state ? json_boolean(text_equal(state, wanted)) : NULL;
-}
-
-static json_t *is_enabled(Session *session, const json_t *args, GError **error)
-{
-    return has_state(session, args, "ENABLED", error);
-}
-
-static json_t *is_disabled(Session *session, const json_t *args, GError **error)
-{
-    return has_state(session, args, "DISABLED", error);
-}
-
-static void render_boolean(GString *out, const json_t *, const json_t *result)
-{
-    g_string_append(out, json_is_true(result) ? "true\n" : "false\n");
+    return state ? json_boolean(text_equal(state, json_text(args, "state"))) : NULL;
 }
 
 static json_t *get_table(Session *, const json_t *args, GError **)
@@ -82,15 +62,6 @@ static json_t *drop(Session *session, const json_t *args, GError **error)
 }
 
 static const Command commands[] = {
-    {
-        .name = "describe",
-        .alias = "desc",
-        .summary = "Show a table's families, attributes and quotas",
-        .params = PARAMS(TABLE_PARAM),
-        .example = "describe 'orders'",
-        .run = describe_run,
-        .render = describe_render,
-    },
     {
         .name = "disable",
         .summary = "Take a table offline",
@@ -125,15 +96,6 @@ static const Command commands[] = {
         .returns = RETURNS_VALUE,
     },
     {
-        .name = "get_splits",
-        .summary = "List a table's split keys",
-        .params = PARAMS(TABLE_PARAM),
-        .example = "get_splits 'orders'",
-        .run = get_splits_run,
-        .render = get_splits_render,
-        .returns = RETURNS_VALUE,
-    },
-    {
         .name = "get_table",
         .summary = "Give an object whose methods are the commands on a table",
         .params = PARAMS(TABLE_PARAM),
@@ -146,25 +108,26 @@ static const Command commands[] = {
         .summary = "Say whether a table is disabled",
         .params = PARAMS(TABLE_PARAM),
         .example = "is_disabled 'orders'",
-        .run = is_disabled,
-        .render = render_boolean,
-        .returns = RETURNS_VALUE,
+        .run = has_state,
+        .presets = PRESETS({"state", "DISABLED"}),
+        SHOWS_VALUE,
     },
     {
         .name = "is_enabled",
         .summary = "Say whether a table is enabled",
         .params = PARAMS(TABLE_PARAM),
         .example = "is_enabled 'orders'",
-        .run = is_enabled,
-        .render = render_boolean,
-        .returns = RETURNS_VALUE,
+        .run = has_state,
+        .presets = PRESETS({"state", "ENABLED"}),
+        SHOWS_VALUE,
     },
     {
         .name = "list",
         .summary = "List the tables, or those whose whole name matches a pattern",
         .params = PARAMS({"pattern", PARAM_STRING, .complete = COMPLETE_TABLE, .optional = true}),
         .example = "list\nlist 'sales:.*'",
-        .run = list,
+        .operation = ADMIN_LIST_TABLES,
+        .member = "tables",
         .render = ddl_render_tables,
         .returns = RETURNS_VALUE,
     },
@@ -172,7 +135,8 @@ static const Command commands[] = {
         .name = "list_disabled_tables",
         .summary = "List the tables that are disabled",
         .example = "list_disabled_tables",
-        .run = list,
+        .operation = ADMIN_LIST_TABLES,
+        .member = "tables",
         .presets = PRESETS({"state", "DISABLED"}),
         .render = ddl_render_tables,
         .returns = RETURNS_VALUE,
@@ -181,35 +145,14 @@ static const Command commands[] = {
         .name = "list_enabled_tables",
         .summary = "List the tables that are enabled",
         .example = "list_enabled_tables",
-        .run = list,
+        .operation = ADMIN_LIST_TABLES,
+        .member = "tables",
         .presets = PRESETS({"state", "ENABLED"}),
         .render = ddl_render_tables,
         .returns = RETURNS_VALUE,
     },
-    {
-        .name = "list_regions",
-        .summary = "List a table's regions, with their servers, sizes and locality",
-        .params = PARAMS(TABLE_PARAM, {"server_name", PARAM_STRING, .optional = true},
-                         {"columns", PARAM_STRING, .choices = REGION_COLUMNS, .optional = true, .list = true}),
-        .options =
-            OPTIONS(PARAMS({"server_name", PARAM_STRING, "Only the regions on servers whose names begin with this."},
-                           {"locality_threshold", PARAM_FRACTION, "Only the regions with at most this locality."},
-                           {"columns", PARAM_STRING, "The columns to show.", .choices = REGION_COLUMNS, .list = true})),
-        .example =
-            "list_regions 'orders'\nlist_regions 'orders', {LOCALITY_THRESHOLD => 0.8}, ['SERVER_NAME', 'LOCALITY']",
-        .run = list_regions_run,
-        .render = list_regions_render,
-    },
-    {
-        .name = "locate_region",
-        .summary = "Show the region that holds a row, and its server",
-        .details = "As in a split key, \\xNN stands for a byte.",
-        .params = PARAMS(TABLE_PARAM, {"row", PARAM_BYTES}),
-        .example = "locate_region 'orders', 'row-1'",
-        .run = locate_region_run,
-        .render = locate_region_render,
-    },
     {},
 };
 
-const Command *const ddl_tables[] = {commands, ddl_schema_commands, ddl_bulk_commands, NULL};
+const Command *const ddl_tables[] = {commands,          ddl_schema_commands,  ddl_bulk_commands,
+                                     describe_commands, region_list_commands, NULL};

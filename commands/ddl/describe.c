@@ -41,7 +41,7 @@ bool describe_add_quotas(Session *session, const char *key, json_t *description,
     return true;
 }
 
-json_t *describe_run(Session *session, const json_t *args, GError **error)
+static json_t *describe(Session *session, const json_t *args, GError **error)
 {
     Cluster *cluster = session_cluster(session);
     json_auto_t *schema = admin_call(cluster, ADMIN_GET_SCHEMA, args, error);
@@ -88,7 +88,7 @@ static void append_attributes(GString *out, const json_t *holder, const char *co
     append_hash(out, "CONFIGURATION", configuration);
 }
 
-void describe_render(GString *out, const json_t *, const json_t *result)
+static void render_description(GString *out, const json_t *, const json_t *result)
 {
     const char *table = json_text(result, "table");
     const json_t *families = json_object_get(result, "families");
@@ -110,8 +110,21 @@ void describe_render(GString *out, const json_t *, const json_t *result)
         append_attributes(line, family, family_keywords);
         g_string_append_printf(out, "{%s}\n\n", line->str);
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(families));
+    command_render_count(out, families);
     const json_t *quotas = json_object_get(result, "quotas");
     if (json_is_null(quotas) || (quotas && !text_equal(table, META_TABLE)))
         quotas_render(g_string_append(out, json_is_null(quotas) ? "" : "\n"), quotas);
 }
+
+const Command describe_commands[] = {
+    {
+        .name = "describe",
+        .alias = "desc",
+        .summary = "Show a table's families, attributes and quotas",
+        .params = PARAMS(TABLE_PARAM),
+        .example = "describe 'orders'",
+        .run = describe,
+        .render = render_description,
+    },
+    {},
+};

@@ -2,6 +2,8 @@
 #include "base/text.h"
 #include "commands/ddl/ddl.h"
 
+#define REGION_COLUMNS "SERVER_NAME|REGION_NAME|START_KEY|END_KEY|SIZE|REQ|LOCALITY"
+
 static const struct {
     const char *name;
     int least_width;
@@ -21,7 +23,7 @@ static const json_t *locality_of(const json_t *region)
     return json_object_get(json_object_get(region, "load"), "data_locality");
 }
 
-json_t *list_regions_run(Session *session, const json_t *args, GError **error)
+static json_t *list_regions(Session *session, const json_t *args, GError **error)
 {
     const char *table = json_text(args, "table");
     const char *state = ddl_known_state(session, table, error);
@@ -36,7 +38,8 @@ json_t *list_regions_run(Session *session, const json_t *args, GError **error)
     const json_t *threshold = json_object_get(args, "locality_threshold");
     json_t *chosen = regions ? json_array() : NULL;
     json_each (region, regions) {
-        if ((!server || g_str_has_prefix(json_text(region, "server"), server)) &&
+        const char *host = json_text(region, "server");
+        if ((!server || (host && g_str_has_prefix(host, server))) &&
             (!threshold || json_number_value(locality_of(region)) <= json_number_value(threshold)))
             json_array_append(chosen, region);
     }
@@ -71,7 +74,7 @@ static void append_column(GPtrArray *lines, const json_t *regions, size_t column
         g_string_append_printf(lines->pdata[i], " %*s |", width, (char *)cells->pdata[i]);
 }
 
-void list_regions_render(GString *out, const json_t *args, const json_t *result)
+static void render_regions(GString *out, const json_t *args, const json_t *result)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new();
     while (lines->len < json_array_size(result) + 2)
@@ -90,15 +93,9 @@ void list_regions_render(GString *out, const json_t *args, const json_t *result)
     g_string_append_printf(out, " %zu rows\n", json_array_size(result));
 }
 
-static json_t *regions_of(Session *session, const json_t *args, GError **error)
-{
-    json_auto_t *input = json_pack("{ss}", "table", json_text(args, "table"));
-    return command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error);
-}
-
 json_t *get_splits_run(Session *session, const json_t *args, GError **error)
 {
-    json_auto_t *regions = regions_of(session, args, error);
+    json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, args, "regions", error);
     json_t *keys = regions ? json_array() : NULL;
     json_each (region, regions) {
         if (json_string_length(json_object_get(region, "start")) > 0)
@@ -107,7 +104,7 @@ json_t *get_splits_run(Session *session, const json_t *args, GError **error)
     return keys;
 }
 
-void get_splits_render(GString *out, const json_t *, const json_t *result)
+static void render_splits(GString *out, const json_t *, const json_t *result)
 {
     g_string_append_printf(out, "Total number of splits = %zu\n%s", json_array_size(result) + 1,
                            json_array_size(result) ? "" : "\n");
@@ -115,11 +112,11 @@ void get_splits_render(GString *out, const json_t *, const json_t *result)
         g_string_append_printf(out, "%s\n", json_string_value(key));
 }
 
-json_t *locate_region_run(Session *session, const json_t *args, GError **error)
+static json_t *locate_region(Session *session, const json_t *args, GError **error)
 {
     g_autoptr(GString) typed = json_unescaped(json_object_get(args, "row"));
     g_autoptr(GString) row = bytes_unescape(bytes_of_buffer(typed), error);
-    json_auto_t *regions = row ? regions_of(session, args, error) : NULL;
+    json_auto_t *regions = row ? command_fetch(session, ADMIN_LIST_REGIONS, args, "regions", error) : NULL;
     json_each (region, regions) {
         g_autoptr(GString) start = json_unescaped(json_object_get(region, "start"));
         g_autoptr(GString) end = json_unescaped(json_object_get(region, "end"));
@@ -130,13 +127,58 @@ json_t *locate_region_run(Session *session, const json_t *args, GError **error)
     return regions ? fail_null(error, ERROR_BUSY, "No region of %s holds the row.", json_text(args, "table")) : NULL;
 }
 
-void locate_region_render(GString *out, const json_t *, const json_t *result)
+void ddl_append_region(GString *out, const json_t *region)
+{
+    g_string_append_printf(out, "{ENCODED => %s, NAME => '%s', STARTKEY => '%s', ENDKEY => '%s'",
+                           json_text(region, "encoded"), json_text(region, "name"), json_text(region, "start"),
+                           json_text(region, "end"));
+    if (json_int(region, "replica") > 0)
+        g_string_append_printf(out, ", REPLICA_ID => %" G_GINT64_FORMAT, json_int(region, "replica"));
+    g_string_append(out, "}\n");
+}
+
+static void render_location(GString *out, const json_t *, const json_t *result)
 {
     g_auto(GStrv) server = g_strsplit(json_text(result, "server") ? json_text(result, "server") : "", ",", 3);
     g_string_append(out, "HOST  REGION\n ");
     if (g_strv_length(server) == 3)
         g_string_append_printf(out, "%s:%s", server[0], server[1]);
-    g_string_append_printf(out, " {ENCODED => %s, NAME => '%s', STARTKEY => '%s', ENDKEY => '%s'}\n1 row(s)\n",
-                           json_text(result, "encoded"), json_text(result, "name"), json_text(result, "start"),
-                           json_text(result, "end"));
+    ddl_append_region(g_string_append_c(out, ' '), result);
+    g_string_append(out, "1 row(s)\n");
 }
+
+const Command region_list_commands[] = {
+    {
+        .name = "get_splits",
+        .summary = "List a table's split keys",
+        .params = PARAMS(TABLE_PARAM),
+        .example = "get_splits 'orders'",
+        .run = get_splits_run,
+        .render = render_splits,
+        .returns = RETURNS_VALUE,
+    },
+    {
+        .name = "list_regions",
+        .summary = "List a table's regions, with their servers, sizes and locality",
+        .params = PARAMS(TABLE_PARAM, {"server_name", PARAM_STRING, .optional = true},
+                         {"columns", PARAM_STRING, .choices = REGION_COLUMNS, .optional = true, .list = true}),
+        .options =
+            OPTIONS(PARAMS({"server_name", PARAM_STRING, "Only the regions on servers whose names begin with this."},
+                           {"locality_threshold", PARAM_FRACTION, "Only the regions with at most this locality."},
+                           {"columns", PARAM_STRING, "The columns to show.", .choices = REGION_COLUMNS, .list = true})),
+        .example =
+            "list_regions 'orders'\nlist_regions 'orders', {LOCALITY_THRESHOLD => 0.8}, ['SERVER_NAME', 'LOCALITY']",
+        .run = list_regions,
+        .render = render_regions,
+    },
+    {
+        .name = "locate_region",
+        .summary = "Show the region that holds a row, and its server",
+        .details = "As in a split key, \\xNN stands for a byte.",
+        .params = PARAMS(TABLE_PARAM, {"row", PARAM_BYTES}),
+        .example = "locate_region 'orders', 'row-1'",
+        .run = locate_region,
+        .render = render_location,
+    },
+    {},
+};

@@ -58,7 +58,7 @@ static json_t *alter(Session *session, const json_t *args, GError **error)
         return NULL;
     const char *deleted = json_text(rest, "deleted");
     g_autofree char *consequence =
-        deleted ? g_strdup_printf("Family %s of %s will be deleted, with its data.", deleted, table) : NULL;
+        deleted ? g_strdup_printf("These families of %s will be deleted, with their data: %s.", table, deleted) : NULL;
     if (deleted && !session_confirm_if_protected(session, cluster, consequence, error))
         return NULL;
     json_auto_t *modified = command_forward(session, ADMIN_MODIFY_TABLE, rest, error);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/wire.h"
 #include "commands/dml/cells.h"
+#include "commands/units.h"
 
 #include <math.h>
 
@@ -46,7 +47,7 @@ static void append_integer(GString *out, Bytes bytes)
     g_string_append_printf(out, "%" G_GINT64_FORMAT, integer_of(bytes));
 }
 
-/* As Ruby prints a Float: the fewest digits that read back the same, and at least one after the point. */
+/* As Ruby prints a Float. */
 static void append_real(GString *out, Bytes bytes)
 {
     union {
@@ -62,18 +63,8 @@ static void append_real(GString *out, Bytes bytes)
         g_string_append(out, isnan(number) ? "NaN" : &"-Infinity"[number > 0]);
         return;
     }
-    char format[16];
-    char text[G_ASCII_DTOSTR_BUF_SIZE + 8];
-    int decimals = 0;
-    do
-        g_snprintf(format, sizeof format, "%%.%de", ++decimals);
-    while (g_ascii_strtod(g_ascii_formatd(text, sizeof text, format, number), NULL) != number);
-    int exponent = (int)g_ascii_strtoll(strchr(text, 'e') + 1, NULL, 10);
-    if (exponent >= -4 && exponent < 16) {
-        bool one_digit = decimals == 1 && strchr(text, '.')[1] == '0';
-        g_snprintf(format, sizeof format, "%%.%df", MAX(decimals - one_digit - exponent, 1));
-        g_ascii_formatd(text, sizeof text, format, number);
-    }
+    bool plain = number == 0 || (fabs(number) >= 1e-4 && fabs(number) < 1e16);
+    g_autofree char *text = units_text_of_real(number, plain);
     g_string_append(out, text);
 }
 

@@ -64,8 +64,9 @@ static void append_command(GString *out, const Command *command)
         g_string_append_printf(out, "  %s\n", *example);
 }
 
-char *help_text(const char *topic, GError **error)
+static json_t *help(Session *, const json_t *args, GError **error)
 {
+    const char *topic = json_text(args, "topic");
     g_autoptr(GString) out = g_string_new(NULL);
     const Command *command = topic ? command_find(topic) : NULL;
     if (command)
@@ -80,7 +81,42 @@ char *help_text(const char *topic, GError **error)
         g_string_append(out, "\nTry help 'ddl' for a group, or help 'create' for a command.\nStatements are Ruby. "
                              "Leave with exit or Ctrl-D.\n");
     if (out->len > 0)
-        return g_string_free(g_steal_pointer(&out), FALSE);
+        return json_string(out->str);
     command_reject(topic, error);
     return NULL;
 }
+
+static json_t *table_help(Session *, const json_t *, GError **)
+{
+    return json_string("create and get_table return an object for the table. Its methods are the commands that take a\n"
+                       "table, without that argument:\n\n"
+                       "  t = get_table 'orders'\n"
+                       "  t.put 'row-1', 'f:total', '42'\n"
+                       "  t.scan LIMIT => 10\n"
+                       "  t.describe\n\n"
+                       "The object only holds the name, and the table need not exist until a method is called.\n");
+}
+
+static void render_help(GString *out, const json_t *, const json_t *result)
+{
+    g_string_append(out, json_string_value(result));
+}
+
+const Command help_commands[] = {
+    {
+        .name = "help",
+        .summary = "List the commands, or explain one command or group",
+        .params = PARAMS({"topic", PARAM_STRING, .complete = COMPLETE_COMMAND, .optional = true}),
+        .example = "help 'copy_table'",
+        .run = help,
+        .render = render_help,
+    },
+    {
+        .name = "table_help",
+        .summary = "Explain the objects that stand for tables",
+        .example = "table_help",
+        .run = table_help,
+        .render = render_help,
+    },
+    {},
+};

@@ -147,7 +147,7 @@ static void append_masters(GString *out, const json_t *result, bool detailed)
         append_list(g_string_append(out, "master coprocessors: "), json_object_get(result, "master_coprocessors"));
 }
 
-void status_render(GString *out, const json_t *args, const json_t *result)
+static void render_servers(GString *out, const json_t *args, const json_t *result)
 {
     const json_t *servers = json_object_get(result, "servers");
     const json_t *backups = json_object_get(result, "backup_masters");
@@ -177,3 +177,38 @@ void status_render(GString *out, const json_t *args, const json_t *result)
         g_string_append_printf(out, "Aggregate load: %" G_GINT64_FORMAT ", regions: %zu\n",
                                sum_of(servers, "requests_per_second"), regions);
 }
+
+static json_t *status(Session *session, const json_t *args, GError **error)
+{
+    bool tasks = text_equal(json_text(args, "format"), "tasks");
+    /* A gateway, which has no identity, would show no replication at all. */
+    if (text_equal(json_text(args, "format"), "replication") && !cluster_identity(session_cluster(session), error))
+        return NULL;
+    return admin_call(session_cluster(session), tasks ? ADMIN_LIST_TASKS : ADMIN_STATUS, NULL, error);
+}
+
+static void render_status(GString *out, const json_t *args, const json_t *result)
+{
+    if (text_equal(json_text(args, "format"), "tasks"))
+        status_render_tasks(out, args, result);
+    else if (text_equal(json_text(args, "format"), "replication"))
+        status_render_replication(out, args, result);
+    else
+        render_servers(out, args, result);
+}
+
+const Command status_commands[] = {
+    {
+        .name = "status",
+        .summary = "Show the cluster's servers, and their load, replication or tasks",
+        .details = "The format is summary, simple, detailed, replication or tasks. The side of replication is source, "
+                   "sink or both.",
+        .params =
+            PARAMS({"format", PARAM_STRING, .choices = "summary|simple|detailed|replication|tasks", .optional = true},
+                   {"side", PARAM_STRING, .choices = "source|sink|both", .optional = true}),
+        .example = "status\nstatus 'detailed'\nstatus 'replication', 'source'",
+        .run = status,
+        .render = render_status,
+    },
+    {},
+};

@@ -80,7 +80,7 @@ static bool add_tasks(const json_t *servers, const char *wanted, const char *fil
     return found || fail(error, ERROR_NOT_FOUND, "%.200s is neither a kind of task nor a live region server.", wanted);
 }
 
-json_t *processlist_run(Session *session, const json_t *args, GError **error)
+static json_t *processlist(Session *session, const json_t *args, GError **error)
 {
     json_auto_t *servers = command_fetch(session, ADMIN_LIST_TASKS, NULL, "servers", error);
     json_auto_t *wanted = json_array();
@@ -112,7 +112,7 @@ static void append_row(GString *out, const int *widths, const char *const *cells
     g_string_append(out, "|\n");
 }
 
-void processlist_render(GString *out, const json_t *args, const json_t *result)
+static void render_processes(GString *out, const json_t *args, const json_t *result)
 {
     gint64 now = g_get_real_time() / 1000;
     g_autofree char *time = time_without_zone(now);
@@ -147,3 +147,18 @@ void processlist_render(GString *out, const json_t *args, const json_t *result)
     }
     g_string_append(out, rule->str);
 }
+
+const Command task_commands[] = {
+    {
+        .name = "processlist",
+        .summary = "List the region servers' tasks",
+        .details = "The filter is general (the default: all but RPC handlers), all, handler, rpc (busy handlers) or "
+                   "operation (those that read or write rows). A server is HOST, HOST,PORT or its whole name.",
+        .params = PARAMS({"filter", PARAM_STRING, .optional = true},
+                         {"server", PARAM_STRING, .optional = true, .list = true}),
+        .example = "processlist\nprocesslist 'rpc', 'rs1.example'",
+        .run = processlist,
+        .render = render_processes,
+    },
+    {},
+};

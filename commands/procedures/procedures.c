@@ -1,5 +1,4 @@
 /* The master's procedures and locks. */
-#include "commands/command.h"
 #include "commands/groups.h"
 #include "commands/units.h"
 
@@ -34,11 +33,6 @@ static void append_time(GString *out, const char *milliseconds)
     g_string_append_c(out, ' ');
 }
 
-static json_t *list_procedures(Session *session, const json_t *, GError **error)
-{
-    return command_fetch(session, ADMIN_LIST_PROCEDURES, NULL, "procedures", error);
-}
-
 static void render_procedures(GString *out, const json_t *, const json_t *result)
 {
     g_string_append(out, " PID Name State Submitted Last_Update Parameters\n");
@@ -50,12 +44,7 @@ static void render_procedures(GString *out, const json_t *, const json_t *result
         append_inspected(out, json_object_get(procedure, "stateMessage"));
         g_string_append_c(out, '\n');
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
-}
-
-static json_t *list_locks(Session *session, const json_t *args, GError **error)
-{
-    return command_fetch(session, ADMIN_LIST_LOCKS, args, "locks", error);
+    command_render_count(out, result);
 }
 
 static void render_locks(GString *out, const json_t *, const json_t *result)
@@ -82,7 +71,8 @@ static const Command commands[] = {
         .name = "list_locks",
         .summary = "List the master's locks, with the procedures that hold and await them",
         .example = "list_locks",
-        .run = list_locks,
+        .operation = ADMIN_LIST_LOCKS,
+        .member = "locks",
         .presets = PRESETS({"details", "true"}),
         .render = render_locks,
         .returns = RETURNS_VALUE,
@@ -91,7 +81,8 @@ static const Command commands[] = {
         .name = "list_procedures",
         .summary = "List the master's running and recent procedures",
         .example = "list_procedures",
-        .run = list_procedures,
+        .operation = ADMIN_LIST_PROCEDURES,
+        .member = "procedures",
         .render = render_procedures,
     },
     {},

@@ -59,7 +59,7 @@ void quotas_render(GString *out, const json_t *quotas)
         g_string_append_c(out, '\n');
     }
     if (json_is_array(quotas))
-        g_string_append_printf(out, "%zu row(s)\n", json_array_size(quotas));
+        command_render_count(out, quotas);
 }
 
 static json_t *list_quotas(Session *session, const json_t *args, GError **error)
@@ -84,7 +84,7 @@ static void render_quotas(GString *out, const json_t *, const json_t *result)
         quota_append_settings(g_string_append_c(out, ' '), quota);
         g_string_append_c(out, '\n');
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 static json_t *set_quota(Session *session, const json_t *args, GError **error)
@@ -93,38 +93,13 @@ static json_t *set_quota(Session *session, const json_t *args, GError **error)
     return input ? admin_call_new(session_cluster(session), ADMIN_SET_QUOTA, input, error) : NULL;
 }
 
-static json_t *set_switch(Session *session, const json_t *args, GError **error)
-{
-    AdminOperation operation = json_flag(args, "exceeding") ? ADMIN_SET_EXCEEDING : ADMIN_SET_THROTTLING;
-    json_auto_t *reply = command_forward(session, operation, args, error);
-    return reply ? json_boolean(json_flag(reply, "was_on")) : NULL;
-}
-
-static void render_switch(GString *out, const json_t *args, const json_t *result)
-{
-    g_string_append_printf(out, "Previous %s : %s\n",
-                           json_flag(args, "exceeding") ? "exceed throttle quota enabled" : "rpc throttle state",
-                           json_is_true(result) ? "true" : "false");
-}
-
-static json_t *get_switch(Session *session, const json_t *, GError **error)
-{
-    return command_fetch(session, ADMIN_GET_THROTTLING, NULL, "on", error);
-}
-
-static void render_state(GString *out, const json_t *, const json_t *result)
-{
-    g_string_append(out, json_is_true(result) ? "true\n" : "false\n");
-}
-
-#define SWITCH(command, text, on, exceeding)                                                                           \
-    {.name = #command,                                                                                                 \
-     .summary = (text),                                                                                                \
-     .example = #command,                                                                                              \
-     .run = set_switch,                                                                                                \
-     .render = render_switch,                                                                                          \
-     .presets = PRESETS({"on", #on}, {"exceeding", #exceeding}),                                                       \
-     .returns = RETURNS_VALUE}
+// clang-format off
+#define SWITCH(command, text, setter, on, label) \
+    {.name = #command, .summary = (text), .example = #command, .operation = (setter), .member = "was_on", \
+     .presets = PRESETS({"on", #on}, {"label", "Previous " label " : "}), SHOWS_VALUE}
+#define THROTTLING(command, on, text) SWITCH(command, text, ADMIN_SET_THROTTLING, on, "rpc throttle state")
+#define EXCEEDING(command, on, text) SWITCH(command, text, ADMIN_SET_EXCEEDING, on, "exceed throttle quota enabled")
+// clang-format on
 
 static const Command commands[] = {
     {
@@ -164,18 +139,18 @@ static const Command commands[] = {
         .run = list_quotas,
         .render = render_quotas,
     },
-    SWITCH(enable_rpc_throttle, "Enforce the throttles", true, false),
-    SWITCH(disable_rpc_throttle, "Stop enforcing the throttles, but keep them", false, false),
-    SWITCH(enable_exceed_throttle_quota, "Let requests pass their throttle while the region server's has room", true,
-           true),
-    SWITCH(disable_exceed_throttle_quota, "Hold requests to their own throttle", false, true),
+    THROTTLING(enable_rpc_throttle, true, "Enforce the throttles"),
+    THROTTLING(disable_rpc_throttle, false, "Stop enforcing the throttles, but keep them"),
+    EXCEEDING(enable_exceed_throttle_quota, true,
+              "Let requests pass their throttle while the region server's has room"),
+    EXCEEDING(disable_exceed_throttle_quota, false, "Hold requests to their own throttle"),
     {
         .name = "rpc_throttle_enabled",
         .summary = "Say whether the throttles are enforced",
         .example = "rpc_throttle_enabled",
-        .run = get_switch,
-        .render = render_state,
-        .returns = RETURNS_VALUE,
+        .operation = ADMIN_GET_THROTTLING,
+        .member = "on",
+        SHOWS_VALUE,
     },
     {},
 };

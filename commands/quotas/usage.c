@@ -26,7 +26,7 @@ static void render_sizes(GString *out, const json_t *args, const json_t *result)
     json_each (item, result)
         g_string_append_printf(out, " %s %" G_GINT64_FORMAT "\n", json_text(item, json_text(args, "of")),
                                json_int(item, "size"));
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 static bool is_wanted(const json_t *args, const char *table)
@@ -59,7 +59,7 @@ static void render_usage(GString *out, const json_t *, const json_t *result)
                                json_int(item, "usage"), json_int(item, "limit"),
                                json_flag(item, "in_violation") ? "true" : "false",
                                json_text(item, "policy") ? json_text(item, "policy") : "None");
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 const Command quota_usage_commands[] = {

@@ -62,7 +62,7 @@ static void render_peers(GString *out, const json_t *, const json_t *result)
         g_string_append_printf(out, " %" G_GINT64_FORMAT " %s\n", json_int(peer, "bandwidth"),
                                json_flag(peer, "serial") ? "true" : "false");
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 static void render_config(GString *out, const json_t *, const json_t *result)
@@ -122,17 +122,6 @@ static json_t *switch_modification(Session *session, const json_t *args, GError 
                      admin_await(cluster, ADMIN_GET_PEER_MODIFICATION, NULL, cluster_patience(cluster), error))
                ? json_boolean(json_flag(reply, "was_on"))
                : NULL;
-}
-
-static json_t *get_modification(Session *session, const json_t *, GError **error)
-{
-    return command_fetch(session, ADMIN_GET_PEER_MODIFICATION, NULL, "on", error);
-}
-
-static void render_modification(GString *out, const json_t *args, const json_t *result)
-{
-    g_string_append_printf(out, "%s%s\n", json_object_get(args, "on") ? "Previous peer modification state : " : "",
-                           json_is_true(result) ? "true" : "false");
 }
 
 const Param endpoint_options[] = {
@@ -226,16 +215,16 @@ static const Command commands[] = {
         .params = PARAMS({"on", PARAM_BOOL}, {"drain", PARAM_BOOL, .optional = true}),
         .example = "peer_modification_switch false, true",
         .run = switch_modification,
-        .render = render_modification,
-        .returns = RETURNS_VALUE,
+        .presets = PRESETS({"label", "Previous peer modification state : "}),
+        SHOWS_VALUE,
     },
     {
         .name = "peer_modification_enabled",
         .summary = "Say whether peers may be changed",
         .example = "peer_modification_enabled",
-        .run = get_modification,
-        .render = render_modification,
-        .returns = RETURNS_VALUE,
+        .operation = ADMIN_GET_PEER_MODIFICATION,
+        .member = "on",
+        SHOWS_VALUE,
     },
     {},
 };

@@ -73,7 +73,7 @@ static void render_lag(GString *out, const json_t *args, const json_t *result)
         g_autofree char *name = g_strconcat(" ", json_text(queue, "server"), NULL);
         append_figures(out, width, name, json_flag(queue, "recovered") ? "RECOVERED" : "", queue);
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 static void render_replica(GString *out, const json_t *args, const json_t *result)

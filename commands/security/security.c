@@ -8,11 +8,6 @@
     {"family", PARAM_BYTES, .complete = COMPLETE_FAMILY, .optional = true}, {"qualifier", PARAM_BYTES, .optional = true}
 // clang-format on
 
-static json_t *list_capabilities(Session *session, const json_t *, GError **error)
-{
-    return command_fetch(session, ADMIN_SECURITY, NULL, "capabilities", error);
-}
-
 static void render_capabilities(GString *out, const json_t *, const json_t *result)
 {
     json_each (name, result)
@@ -22,7 +17,7 @@ static void render_capabilities(GString *out, const json_t *, const json_t *resu
 /* With the coprocessor loaded but authorization off, the master would keep grants that nothing enforces. */
 static bool check_available(Session *session, GError **error)
 {
-    json_auto_t *capabilities = list_capabilities(session, NULL, error);
+    json_auto_t *capabilities = command_fetch(session, ADMIN_SECURITY, NULL, "capabilities", error);
     return capabilities && (json_has_string(capabilities, "AUTHORIZATION") ||
                             fail(error, ERROR_FAILED, "DISABLED: Security features are not available"));
 }
@@ -120,7 +115,7 @@ static void render_grants(GString *out, const json_t *, const json_t *result)
             g_string_append_printf(out, "%s%s", action_index ? "," : "", json_string_value(action));
         g_string_append(out, "]\n");
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(result));
+    command_render_count(out, result);
 }
 
 static const Command commands[] = {
@@ -143,7 +138,8 @@ static const Command commands[] = {
         .name = "list_security_capabilities",
         .summary = "List the kinds of authentication and authorization that are on",
         .example = "list_security_capabilities",
-        .run = list_capabilities,
+        .operation = ADMIN_SECURITY,
+        .member = "capabilities",
         .render = render_capabilities,
         .returns = RETURNS_VALUE,
     },

@@ -15,7 +15,7 @@ void snapshot_render_kind(GString *out, const json_t *result)
                            lack ? "may lack " : "holds every write", lack ? lack : "");
 }
 
-void snapshot_render(GString *out, const json_t *, const json_t *result)
+static void render_taken(GString *out, const json_t *, const json_t *result)
 {
     snapshot_render_kind(out, result);
 }
@@ -174,7 +174,7 @@ static const Command commands[] = {
         .example = "snapshot 'orders', 'orders-0102'\nsnapshot 'orders', 'orders-0103', QUIESCE => 'balancer', "
                    "FALLBACK => 'skip_flush'",
         .run = snapshot_run,
-        .render = snapshot_render,
+        .render = render_taken,
     },
     {
         .name = "snapshot_info",

@@ -7,7 +7,6 @@ extern const Param snapshot_options[];
 
 /* A sentence on which kind of snapshot was taken, and what it may lack. */
 void snapshot_render_kind(GString *out, const json_t *result);
-void snapshot_render(GString *out, const json_t *args, const json_t *result);
 
 /* A heading and a line for each, with no newline at the end. */
 void snapshot_append_list(GString *out, const json_t *snapshots);

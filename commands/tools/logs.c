@@ -2,6 +2,7 @@
  */
 #include "base/text.h"
 #include "commands/tools/tools.h"
+#include "commands/units.h"
 
 #include <math.h>
 
@@ -47,17 +48,12 @@ static const Member decision_members[] = {
 
 static const Member rejection_members[] = {{"reason", "reason"}, {"costFuncInfoList", "cost_func_info"}, {}};
 
-/* As Java does: the fewest digits that read back the same, and a power of ten outside 0.001 to 10,000,000. */
+/* As Java does, with a power of ten outside 0.001 to 10,000,000. */
 static void append_real(GString *out, double number)
 {
-    enum { ENOUGH_DIGITS = 20 };
     bool plain = number == 0 || (fabs(number) >= 1e-3 && fabs(number) < 1e7);
-    g_autofree char *text = NULL;
-    for (int digits = 1; digits <= ENOUGH_DIGITS && (!text || g_ascii_strtod(text, NULL) != number); digits++) {
-        g_free(text);
-        text = g_strdup_printf(plain ? "%.*f" : "%.*E", digits, number);
-    }
-    const char *power = strchr(text, 'E');
+    g_autofree char *text = units_text_of_real(number, plain);
+    const char *power = strchr(text, 'e');
     if (power)
         g_string_append_printf(out, "%.*sE%d", (int)(power - text), text, (int)g_ascii_strtoll(power + 1, NULL, 10));
     else
@@ -110,10 +106,6 @@ static void render_log(GString *out, const json_t *args, const json_t *entries)
         append_entry(out, layout, entry);
 }
 
-FETCHER(read_slow_log, ADMIN_SLOW_LOG, "entries")
-FETCHER(read_balancer_log, ADMIN_BALANCER_LOG, "entries")
-FETCHER(clear_slow_log, ADMIN_CLEAR_SLOW_LOG, "servers")
-
 static void render_cleared(GString *out, const json_t *, const json_t *servers)
 {
     size_t cleared = 0;
@@ -145,12 +137,13 @@ static const Param balancer_options[] = {
      .details = "'*' means all servers. They keep this log only with hbase.regionserver.slowlog.buffer.enabled.", \
      .params = PARAMS({"servers", PARAM_BYTES, .list = true}), .options = OPTIONS(call_options), \
      .example = command " '*'\n" command " ['rs7.example'], TABLE_NAME => 'orders', LIMIT => 50", \
-     .run = read_slow_log, .presets = PRESETS({"large", large}), .render = render_log}
+     .operation = ADMIN_SLOW_LOG, .member = "entries", .presets = PRESETS({"large", large}), .render = render_log}
 #define BALANCER_LOG(kind, what) \
     {.name = "get_balancer_" kind "s", .summary = (what), \
      .details = "The master keeps this log only with hbase.master.balancer." kind ".buffer.enabled.", \
      .options = OPTIONS(balancer_options), .example = "get_balancer_" kind "s LIMIT => 3", \
-     .run = read_balancer_log, .presets = PRESETS({"log", kind "s"}), .render = render_log}
+     .operation = ADMIN_BALANCER_LOG, .member = "entries", .presets = PRESETS({"log", kind "s"}), \
+     .render = render_log}
 // clang-format on
 
 const Command log_tools[] = {
@@ -164,7 +157,8 @@ const Command log_tools[] = {
         .details = SERVER_DETAILS,
         .params = PARAMS({"servers", PARAM_BYTES, .optional = true, .list = true}),
         .example = "clear_slowlog_responses\nclear_slowlog_responses ['rs7.example']",
-        .run = clear_slow_log,
+        .operation = ADMIN_CLEAR_SLOW_LOG,
+        .member = "servers",
         .render = render_cleared,
     },
     {},

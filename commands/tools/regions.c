@@ -1,6 +1,7 @@
 /* Commands that have the master place, split, merge and empty regions. */
 #include "replication/regions.h"
 #include "base/text.h"
+#include "commands/ddl/ddl.h"
 #include "commands/tools/tools.h"
 
 /* The region is looked up first, so that a dry run checks its name too. */
@@ -12,7 +13,7 @@ static json_t *act_on_region(Session *session, AdminOperation operation, const j
     json_auto_t *input = json_copy((json_t *)args);
     json_object_set(input, "region", json_object_get(region, "encoded"));
     json_object_set(input, "table", json_object_get(region, "table"));
-    return tool_fetch(session, operation, input, NULL, error);
+    return command_forward(session, operation, input, error);
 }
 
 static json_t *change_assignment(Session *session, const json_t *args, GError **error)
@@ -97,15 +98,8 @@ static json_t *regioninfo(Session *session, const json_t *args, GError **error)
 
 static void render_regioninfo(GString *out, const json_t *, const json_t *region)
 {
-    g_string_append_printf(out, "{ENCODED => %s, NAME => '%s', STARTKEY => '%s', ENDKEY => '%s'",
-                           json_text(region, "encoded"), json_text(region, "name"), json_text(region, "start"),
-                           json_text(region, "end"));
-    if (json_int(region, "replica") > 0)
-        g_string_append_printf(out, ", REPLICA_ID => %" G_GINT64_FORMAT, json_int(region, "replica"));
-    g_string_append(out, "}\n");
+    ddl_append_region(out, region);
 }
-
-FETCHER(list_transitions, ADMIN_TRANSITIONS, "regions")
 
 /* The master does not say which server, so the stock shell always prints null. */
 static void render_transitions(GString *out, const json_t *, const json_t *regions)
@@ -117,7 +111,7 @@ static void render_transitions(GString *out, const json_t *, const json_t *regio
                                json_text(region, "name"), json_text(region, "state"), date,
                                g_get_real_time() / G_TIME_SPAN_SECOND - since);
     }
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(regions));
+    command_render_count(out, regions);
 }
 
 #define A_REGION "'5e0c1c7bd8a3f1f6a2d94be07c6a11d3'"
@@ -190,7 +184,8 @@ const Command region_tools[] = {
         .name = "rit",
         .summary = "List the regions in transition",
         .example = "rit",
-        .run = list_transitions,
+        .operation = ADMIN_TRANSITIONS,
+        .member = "regions",
         .render = render_transitions,
     },
     {},

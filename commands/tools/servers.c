@@ -2,9 +2,6 @@
 #include "base/text.h"
 #include "commands/tools/tools.h"
 
-FETCHER(list_servers, ADMIN_SERVER_NAMES, "servers")
-FETCHER(clear_dead_servers, ADMIN_CLEAR_DEAD_SERVERS, "servers")
-
 static void render_servers(GString *out, const json_t *args, const json_t *names)
 {
     command_render_names(out, json_text(args, "heading"), names);
@@ -82,8 +79,8 @@ static void render_zookeeper(GString *out, const json_t *, const json_t *dump)
 
 // clang-format off
 #define LISTING(command, kind, heading, what) \
-    {.name = (command), .summary = (what), .example = (command), .run = list_servers, \
-     .presets = PRESETS({"kind", kind}, {"heading", heading}), .render = render_servers}
+    {.name = (command), .summary = (what), .example = (command), .operation = ADMIN_SERVER_NAMES, \
+     .member = "servers", .presets = PRESETS({"kind", kind}, {"heading", heading}), .render = render_servers}
 // clang-format on
 
 const Command server_tools[] = {
@@ -98,7 +95,8 @@ const Command server_tools[] = {
         .summary = "Have the master forget all dead servers or some, and give those that it would not",
         .params = PARAMS({"servers", PARAM_BYTES, .optional = true, .list = true}),
         .example = "clear_deadservers\nclear_deadservers 'rs7.example,16020,1798761600000'",
-        .run = clear_dead_servers,
+        .operation = ADMIN_CLEAR_DEAD_SERVERS,
+        .member = "servers",
         .render = render_uncleared,
         .returns = RETURNS_VALUE,
     },

@@ -25,7 +25,7 @@ static json_t *flush(Session *session, const json_t *args, GError **error)
     for (size_t i = 0; !*error && i < MAX(json_array_size(families), 1); i++) {
         json_object_set(input, "family", json_array_get(families, i));
         json_decref(result);
-        result = tool_fetch(session, ADMIN_FLUSH, input, NULL, error);
+        result = command_forward(session, ADMIN_FLUSH, input, error);
     }
     return json_incref(result);
 }
@@ -38,9 +38,6 @@ static json_t *compact(Session *session, const json_t *args, GError **error)
     return input ? admin_call(session_cluster(session), operation, input, error) : NULL;
 }
 
-FETCHER(compaction_state, ADMIN_COMPACTION_STATE, "state")
-FETCHER(compaction_switch, ADMIN_SWITCH_COMPACTIONS, "servers")
-
 /* The heading's quotes and brackets are the stock shell's. */
 static void render_compaction_switch(GString *out, const json_t *, const json_t *servers)
 {
@@ -48,7 +45,7 @@ static void render_compaction_switch(GString *out, const json_t *, const json_t 
     json_each (server, servers)
         g_string_append_printf(out, " %s %s\n", json_text(server, "name"),
                                json_flag(server, "prev_state") ? "true" : "false");
-    g_string_append_printf(out, "%zu row(s)\n", json_array_size(servers));
+    command_render_count(out, servers);
 }
 
 static void render_evictions(GString *out, const json_t *, const json_t *result)
@@ -115,9 +112,9 @@ const Command store_tools[] = {
         .summary = "Show which compactions a table is undergoing: NONE, MINOR, MAJOR or MAJOR_AND_MINOR",
         .params = PARAMS(TABLE_PARAM),
         .example = "compaction_state 'orders'",
-        .run = compaction_state,
-        .render = tool_render_value,
-        .returns = RETURNS_VALUE,
+        .operation = ADMIN_COMPACTION_STATE,
+        .member = "state",
+        SHOWS_VALUE,
     },
     {
         .name = "compaction_switch",
@@ -126,7 +123,8 @@ const Command store_tools[] = {
             "Turning them off stops those that are running, and lasts until the server restarts. " SERVER_DETAILS,
         .params = PARAMS({"on", PARAM_BOOL}, {"servers", PARAM_BYTES, .optional = true, .list = true}),
         .example = "compaction_switch false\ncompaction_switch true, 'rs7.example', 'rs8.example'",
-        .run = compaction_switch,
+        .operation = ADMIN_SWITCH_COMPACTIONS,
+        .member = "servers",
         .render = render_compaction_switch,
     },
     {

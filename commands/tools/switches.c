@@ -2,14 +2,11 @@
 #include "base/text.h"
 #include "commands/tools/tools.h"
 
-FETCHER(get_switch, ADMIN_GET_SWITCH, "on")
-FETCHER(run_chore, ADMIN_RUN_CHORE, "result")
-
 /* A dry run gives the true state too, since scripts keep it to put it back. */
 static json_t *set_switch(Session *session, const json_t *args, GError **error)
 {
-    json_auto_t *was_on = tool_fetch(session, ADMIN_SET_SWITCH, args, "was_on", error);
-    return json_is_null(was_on) ? get_switch(session, args, error) : json_incref(was_on);
+    json_auto_t *was_on = command_fetch(session, ADMIN_SET_SWITCH, args, "was_on", error);
+    return json_is_null(was_on) ? command_fetch(session, ADMIN_GET_SWITCH, args, "on", error) : json_incref(was_on);
 }
 
 static json_t *balancer(Session *session, const json_t *args, GError **error)
@@ -18,7 +15,7 @@ static json_t *balancer(Session *session, const json_t *args, GError **error)
     json_auto_t *input =
         json_pack("{sb sb}", "ignore_rit", json_has_string(modes, "force") || json_has_string(modes, "ignore_rit"),
                   "dry_run", json_has_string(modes, "dry_run"));
-    return tool_fetch(session, ADMIN_BALANCE, input, NULL, error);
+    return command_forward(session, ADMIN_BALANCE, input, error);
 }
 
 static json_t *balancer_ran(const json_t *, const json_t *reply)
@@ -31,7 +28,7 @@ static void render_balance(GString *out, const json_t *args, const json_t *reply
 {
     const json_t *modes = json_object_get(args, "modes");
     if (!json_has_string(modes, "dry_run") && !json_has_string(modes, "ignore_rit"))
-        tool_render_value(out, args, json_object_get(reply, "balancer_ran"));
+        command_render_value(out, args, json_object_get(reply, "balancer_ran"));
     else if (json_flag(reply, "balancer_ran"))
         g_string_append_printf(
             out, "Balancer ran\nMoves calculated: %" G_GINT64_FORMAT ", moves executed: %" G_GINT64_FORMAT "\n",
@@ -46,7 +43,7 @@ static json_t *normalize(Session *session, const json_t *args, GError **error)
     if (!json_object_get(input, "table_names"))
         json_object_set_new(input, "table_names", json_array());
     json_array_append(json_object_get(input, "table_names"), json_object_get(args, "table_name"));
-    return tool_fetch(session, ADMIN_NORMALIZE, input, "normalizer_ran", error);
+    return command_fetch(session, ADMIN_NORMALIZE, input, "normalizer_ran", error);
 }
 
 static const Param normalize_options[] = {
@@ -58,14 +55,14 @@ static const Param normalize_options[] = {
 };
 
 // clang-format off
-#define SHOWN .render = tool_render_value, .returns = RETURNS_VALUE
 #define SWITCH(setter, getter, which, label, what) \
     {.name = (setter), .summary = "Turn " what " on or off, and show how it was", .params = PARAMS({"on", PARAM_BOOL}), \
-     .example = setter " false", .run = set_switch, .presets = PRESETS({"switch", which}, {"label", label}), SHOWN}, \
-    {.name = (getter), .summary = "Show whether " what " is on", .example = (getter), .run = get_switch, \
-     .presets = PRESETS({"switch", which}), SHOWN}
+     .example = setter " false", .run = set_switch, .presets = PRESETS({"switch", which}, {"label", label}), \
+     SHOWS_VALUE}, \
+    {.name = (getter), .summary = "Show whether " what " is on", .example = (getter), \
+     .operation = ADMIN_GET_SWITCH, .member = "on", .presets = PRESETS({"switch", which}), SHOWS_VALUE}
 #define CHORE(command, which, what, returned) \
-    {.name = (command), .summary = (what), .example = (command), .run = run_chore, \
+    {.name = (command), .summary = (what), .example = (command), .operation = ADMIN_RUN_CHORE, .member = "result", \
      .presets = PRESETS({"chore", which}), .returns = (returned)}
 #define SPLIT_OR_MERGE {"switch", PARAM_STRING, .choices = "split|merge"}
 // clang-format on
@@ -89,23 +86,25 @@ const Command switch_tools[] = {
         .params = PARAMS(SPLIT_OR_MERGE, {"on", PARAM_BOOL}),
         .example = "splitormerge_switch 'SPLIT', false",
         .run = set_switch,
-        SHOWN,
+        SHOWS_VALUE,
     },
     {
         .name = "splitormerge_enabled",
         .summary = "Show whether splits or merges are allowed",
         .params = PARAMS(SPLIT_OR_MERGE),
         .example = "splitormerge_enabled 'MERGE'",
-        .run = get_switch,
-        SHOWN,
+        .operation = ADMIN_GET_SWITCH,
+        .member = "on",
+        SHOWS_VALUE,
     },
     {
         .name = "is_in_maintenance_mode",
         .summary = "Show whether the master was started in maintenance mode",
         .example = "is_in_maintenance_mode",
-        .run = get_switch,
+        .operation = ADMIN_GET_SWITCH,
+        .member = "on",
         .presets = PRESETS({"switch", "maintenance"}),
-        SHOWN,
+        SHOWS_VALUE,
     },
     {
         .name = "balancer",
@@ -126,7 +125,7 @@ const Command switch_tools[] = {
         .options = OPTIONS(normalize_options),
         .example = "normalize\nnormalize NAMESPACE => 'sales', REGEX => '.*_log'",
         .run = normalize,
-        SHOWN,
+        SHOWS_VALUE,
     },
     {},
 };

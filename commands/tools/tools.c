@@ -5,15 +5,6 @@
 #include "commands/groups.h"
 #include "replication/regions.h"
 
-json_t *tool_fetch(Session *session, AdminOperation operation, const json_t *args, const char *key, GError **error)
-{
-    json_auto_t *input = json_copy((json_t *)args);
-    json_object_set_new(input, "timeout", json_integer(cluster_patience(session_cluster(session))));
-    json_auto_t *result = command_forward(session, operation, input, error);
-    json_t *member = key ? json_object_get(result, key) : result;
-    return member || !result ? json_incref(member) : json_null();
-}
-
 json_t *tool_names_and_flag(const json_t *args, const char *key, bool *flag, GError **error)
 {
     const json_t *specs = json_object_get(args, key);
@@ -70,13 +61,6 @@ json_t *tool_find_table_or_region(Session *session, const char *name, GError **e
     return table ? json_pack("{so}", "table", table) : NULL;
 }
 
-void tool_render_value(GString *out, const json_t *args, const json_t *result)
-{
-    const char *flag = json_is_true(result) ? "true" : "false";
-    g_string_append_printf(out, "%s%s\n", json_text(args, "label") ? json_text(args, "label") : "",
-                           json_is_string(result) ? json_string_value(result) : flag);
-}
-
 static json_t *trace(Session *, const json_t *args, GError **error)
 {
     if (text_equal(json_text(args, "action"), "start"))
@@ -99,7 +83,7 @@ static const Command retired_tools[] = {
         .params = PARAMS(REGION_PARAM, {"server", PARAM_BYTES, .optional = true}),
         .example = "close_region '5e0c1c7bd8a3f1f6a2d94be07c6a11d3'",
         .run = close_region,
-        .render = tool_render_value,
+        .render = command_render_value,
     },
     {
         .name = "trace",

@@ -1,5 +1,4 @@
 /* The stock commands that hbsh lacks. They are listed so that a script that calls one hears why it stops. */
-#include "commands/command.h"
 #include "commands/groups.h"
 
 static json_t *refuse(Session *, const json_t *args, GError **error)

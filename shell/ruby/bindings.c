@@ -200,14 +200,14 @@ static void define_commands(mrb_state *mrb, struct RClass *own)
     struct RClass *top = mrb_class_ptr(mrb_singleton_class(mrb, mrb_top_self(mrb)));
     struct RClass *table_class = hbase_class(mrb, "Table");
     for (const CommandGroup *group = command_groups; group->name; group++) {
-        for (const Command *const *table = group->tables; *table; table++) {
-            for (const Command *command = *table; command->name; command++) {
-                define_command(mrb, group->is_stock ? top : own, command->name, call_command);
-                define_command(mrb, group->is_stock ? top : own, command->alias, call_command);
-                if (command->params &&
-                    (command->params->type == PARAM_TABLE || command->params->complete == COMPLETE_TABLE))
-                    define_command(mrb, table_class, command->name, call_for_table);
-            }
+        g_autoptr(GPtrArray) commands = command_list(group);
+        for (guint i = 0; i < commands->len; i++) {
+            const Command *command = commands->pdata[i];
+            define_command(mrb, group->is_stock ? top : own, command->name, call_command);
+            define_command(mrb, group->is_stock ? top : own, command->alias, call_command);
+            if (command->params &&
+                (command->params->type == PARAM_TABLE || command->params->complete == COMPLETE_TABLE))
+                define_command(mrb, table_class, command->name, call_for_table);
         }
     }
     mrb_include_module(mrb, top, own);

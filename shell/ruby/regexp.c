@@ -1,4 +1,4 @@
-/* The engine under library/regexp.rb. Like mruby's strings, it counts in bytes. */
+/* The engine under library/optional/regexp.rb. Like mruby's strings, it counts in bytes. */
 #include "shell/ruby/internal.h"
 
 #include <mruby/class.h>

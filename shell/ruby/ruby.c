@@ -79,13 +79,13 @@ static bool check_parsed(const Parser *parser, const char *source_name, size_t f
 
 static struct RProc *generate_code(Ruby *ruby, Parser *parser, const char *source_name, size_t line, GError **error)
 {
-    struct RProc *code = mrb_generate_code(ruby->mrb, parser);
     mrb_state *mrb = ruby->mrb;
+    struct RProc *code = mrb_generate_code(mrb, parser);
     if (code) {
-        MRB_PROC_SET_TARGET_CLASS(code, ruby->mrb->object_class);
+        MRB_PROC_SET_TARGET_CLASS(code, mrb->object_class);
         return code;
     }
-    ruby->mrb->exc = NULL;
+    mrb->exc = NULL;
     error_set(error, ERROR_USAGE, "The statement is too large or too complex.");
     add_place(source_name, line, error);
     return NULL;

@@ -1,6 +1,5 @@
 #include "shell/argv.h"
 #include "shell/history.h"
-#include "shell/terminal.h"
 #include "tests/unit/support.h"
 
 static json_t *arguments_of(const char *line, GError **error)
@@ -45,11 +44,4 @@ Test(history, secrets_and_lines_that_begin_with_a_space_are_private)
     cr_assert(history_is_private(" list") && history_is_private("create 't', ENCRYPTION_KEY => 'k'") &&
               history_is_private("x 'sftp://a:b@h/'"));
     cr_assert(!history_is_private("describe 'passwords'") && !history_is_private("x 'sftp://a@h:22/p'"));
-}
-
-Test(progress, the_rate_leaves_out_what_was_resumed)
-{
-    Progress progress = {"Copying", 300 << 20, 1000 << 20, 200 << 20, 1, 4};
-    g_autofree char *text = terminal_describe_progress(&progress, 10 * G_TIME_SPAN_SECOND);
-    cr_assert_str_eq(text, "300.0 MiB of 1000.0 MiB, 1/4 files, 10.0 MiB/s, 0:01:10 left");
 }

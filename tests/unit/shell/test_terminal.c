@@ -1,3 +1,4 @@
+#include "shell/progress.h"
 #include "shell/style.h"
 #include "shell/terminal.h"
 #include "tests/unit/support.h"
@@ -60,4 +61,11 @@ Test(style, only_spaces_and_colours_change)
         g_autofree char *after = without_looks(out->str);
         cr_assert_str_eq(after, before);
     }
+}
+
+Test(progress, the_rate_leaves_out_what_was_resumed)
+{
+    Progress progress = {"Copying", 300 << 20, 1000 << 20, 200 << 20, 1, 4};
+    g_autofree char *text = progress_describe(&progress, 10 * G_TIME_SPAN_SECOND);
+    cr_assert_str_eq(text, "300.0 MiB of 1000.0 MiB, 1/4 files, 10.0 MiB/s, 0:01:10 left");
 }
