@@ -1,14 +1,14 @@
 """What the tests of replication peers share."""
 
-import re
 from contextlib import contextmanager
 
-from harness.lab import SOURCE
+from support import quorum_of
+
+from harness.lab import SOURCE, TARGET
 
 
 def key_of(cluster):
-    port = re.search(r"clientPort</name><value>(\d+)", (cluster.conf / "hbase-site.xml").read_text())[1]
-    return f"localhost:{port}:/hbase"
+    return f"{quorum_of(cluster)}:/hbase"
 
 
 @contextmanager
@@ -18,3 +18,13 @@ def peers_removed(text):
         yield
     finally:
         SOURCE.judge("removePeers", text)
+
+
+@contextmanager
+def peer_of_target(table):
+    """A disabled peer of that name, which would take the table to the source."""
+    TARGET.judge("addPeer", table, key_of(SOURCE), table)
+    try:
+        yield
+    finally:
+        TARGET.judge("removePeer", table)

@@ -37,10 +37,6 @@ def local_snapshot(root, regions=1, files=1, size=100):
     return ("export_snapshot", "s", "--from", f"file://{root}")
 
 
-def contents(root):
-    return {str(path.relative_to(root)): path.read_bytes() for path in hfiles(root)}
-
-
 def stored(place):
     return {key: place.call("GET", key) for key in place.objects("archive/")}
 

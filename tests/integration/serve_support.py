@@ -7,9 +7,8 @@ import signal
 import ssl
 import subprocess
 
-from harness import lab
+from support import TOKEN
 
-TOKEN = lab.DIRECTORY / "token"
 READ_TOKEN = "r" * 32
 
 

@@ -1,19 +1,22 @@
 """An sshd of a test's own, and clusters behind it."""
 
 import os
+import re
 import select
+import shutil
 import signal
 import socket
 import subprocess
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from support import hfiles
+import pytest
 
 from harness import lab
 
 SSH = lab.DIRECTORY / "ssh"
+LOGIN = "Accepted publickey"
 
 
 def key_of(path):
@@ -24,10 +27,6 @@ def make_key(path, kind="ed25519", passphrase=""):
     size = ["-b", "2048"] if kind == "rsa" else []
     subprocess.run(["ssh-keygen", "-q", "-t", kind, *size, "-N", passphrase, "-f", path], check=True)
     return path
-
-
-def contents(root):
-    return {path.relative_to(root): path.read_bytes() for path in hfiles(root)}
 
 
 def new_libssh2():
@@ -100,3 +99,49 @@ def behind(hbsh, route, *settings):
         print(text, f"[cluster {hbsh.cluster}]", f"ssh = {route}" if route else "", *settings, sep="\n", file=file)
     other.env = hbsh.env | {"HBSH_CONFIG": other.env["HBSH_CONFIG"]}
     return other
+
+
+@contextmanager
+def agent(path, *keys):
+    with subprocess.Popen(["ssh-agent", "-D", "-a", path], stdout=subprocess.DEVNULL) as process:
+        try:
+            lab.wait_until(path.exists)
+            subprocess.run(["ssh-add", "-q", *keys], env=os.environ | {"SSH_AUTH_SOCK": str(path)}, check=True)
+            yield
+        finally:
+            process.terminate()
+
+
+def has_old_libssh2(hbsh):
+    libraries = subprocess.run(["ldd", lab.HBSH], env=hbsh.env, capture_output=True, text=True, check=True).stdout
+    return b"libssh2_1.10" in Path(re.search(r"libssh2.so.1 => (\S+)", libraries)[1]).read_bytes()
+
+
+@pytest.fixture
+def dot_ssh(home):
+    """It has the lab's key, and trusts the lab's host key on any port."""
+    path = home / ".ssh"
+    path.mkdir()
+    shutil.copy(SSH / "user", path / "id_ed25519")
+    (path / "known_hosts").write_text(f"[127.0.0.1]:* {key_of('host')}\n")
+    return path
+
+
+@pytest.fixture
+def gateway(tmp_path, dot_ssh):
+    started = []
+
+    def start(*settings, **options):
+        started.append(Gateway(tmp_path, *settings, **options))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.close()
+
+
+@pytest.fixture(params=["system", pytest.param("1.11", marks=pytest.mark.matrix)])
+def libssh2(request, direct):
+    if request.param != "system":
+        direct.source.env["LD_LIBRARY_PATH"] = str(new_libssh2() / "lib")
+        assert not has_old_libssh2(direct.source)

@@ -15,6 +15,11 @@ from harness import lab
 from harness.lab import SOURCE, wait_until
 
 SANITIZER_STATUS = 99
+TOKEN = lab.DIRECTORY / "token"
+# Arguments of create. Faults.java is the coprocessor that `fault` needs.
+FAULTY = "'f', {COPROCESSOR => 'Faults'}"
+NO_COMPACTION = "'f', {COMPACTION_ENABLED => false}"
+FILE_TRACKER = "CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}"
 
 
 @dataclass
@@ -31,6 +36,10 @@ class Process(subprocess.Popen):
         assert "CRITICAL" not in result.err and result.status != SANITIZER_STATUS, result.err
         assert status is None or result.status == status, result.err
         return result
+
+    def end(self):
+        self.kill()
+        self.wait()
 
 
 class Hbsh:
@@ -57,6 +66,23 @@ class Hbsh:
         other = Hbsh(cluster or self.cluster, self.home, path)
         other.started = self.started
         return other
+
+    def through(self, url, *lines):
+        """The same, on a cluster that is reached through this URL with the lab's token."""
+        return self.configured(
+            "\n".join(["[cluster other]", f"rest = {url}", f"token_file = {TOKEN}", *lines]), "other"
+        )
+
+    def with_site(self, settings, *lines):
+        """The same, on a cluster whose hbase-site.xml has just these settings."""
+        site = self.home / f"site-{len(list(self.home.iterdir()))}"
+        site.mkdir()
+        pairs = [f"<property><name>{name}</name><value>{value}</value></property>" for name, value in settings.items()]
+        (site / "hbase-site.xml").write_text(f"<configuration>{''.join(pairs)}</configuration>")
+        return self.configured("\n".join(["[cluster other]", f"conf = {site}", *lines]), "other")
+
+    def with_quorum(self, quorum, *lines):
+        return self.with_site({"hbase.zookeeper.quorum": quorum}, *lines)
 
     def start(self, *args, **options):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
@@ -94,10 +120,23 @@ class Route:
             process.wait()
 
 
+def quorum_of(cluster):
+    return f"localhost:{cluster.base_port + 1}"
+
+
+def webhdfs_port(cluster):
+    return cluster.base_port + 11
+
+
 def make_table(hbsh, table, rows=200, size=100, regions=4, spec="'f'", cluster=SOURCE):
     splits = f", {{NUMREGIONS => {regions}, SPLITALGO => 'HexStringSplit'}}" if regions > 1 else ""
     hbsh.ruby(f"create '{table}', {spec}{splits}", "-n")
     cluster.judge("fill", table, 0, rows, size)
+
+
+def filled_keys(rows):
+    """Those that make_table writes, in the order in which it does."""
+    return [f"{row * 2654435761 % 2**32:08x}-{row}" for row in range(rows)]
 
 
 def make_snapshot(hbsh, table, **options):
@@ -236,12 +275,16 @@ def cells_but_writes(cluster, table):
 
 def kept_writes(cluster, table, snapshots):
     """Those of `traffic` that are in the table or in one of the snapshots."""
-    kept = [cluster.judge("writesInSnapshot", snapshot) for snapshot in snapshots]
-    return set(cluster.judge("writesIn", table)).union(*kept)
+    kept = {*cluster.judge("writesInSnapshot", snapshot) for snapshot in snapshots}
+    return kept.union(cluster.judge("writesIn", table))
 
 
 def hfiles(root: Path):
     return sorted(path for path in (root / "archive").rglob("*") if path.is_file() and not path.name.startswith("."))
+
+
+def contents(root):
+    return {str(path.relative_to(root)): path.read_bytes() for path in hfiles(root)}
 
 
 def store_files(cluster, table):

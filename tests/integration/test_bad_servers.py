@@ -3,19 +3,11 @@
 import struct
 
 import pytest
-from support import closed_port, scripted_peer
+from support import closed_port, quorum_of, scripted_peer
 
-from harness import lab
 from harness.lab import SOURCE, TARGET
 
-
-def cluster_with(hbsh, directory, **settings):
-    properties = "".join(
-        f"<property><name>{key.replace('__', '.')}</name><value>{value}</value></property>"
-        for key, value in settings.items()
-    )
-    (directory / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
-    return hbsh.configured(f"[cluster bad]\nconf = {directory}\ntimeout = 1\n[ssh 127.0.0.1]\ntimeout = 1", "bad")
+HASTE = ("timeout = 1", "[ssh 127.0.0.1]", "timeout = 1")
 
 
 def frame(body):
@@ -39,42 +31,41 @@ def zookeeper_naming_master(port):
     [(None, {75}), (b"", {75}), (b"\xff" * 64 + b"\r\n", {1, 75}), (frame(b"\xff" * 40) * 2, {1, 75})],
     ids=["closed", "silent", "huge", "garbled"],
 )
-def test_each_kind_of_peer_gives_a_clear_error(direct, tmp_path, kind, reply, statuses):
+def test_each_kind_of_peer_gives_a_clear_error(direct, kind, reply, statuses):
     with closed_port() if reply is None else scripted_peer(reply) as port:
-        hbsh = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=f"127.0.0.1:{port}")
+        hbsh = direct.source.with_quorum(f"127.0.0.1:{port}", *HASTE)
         if kind == "rest":
-            settings = f"[cluster bad]\nrest = http://127.0.0.1:{port}\ntoken_file = {lab.DIRECTORY}/token\ntimeout = 1"
-            hbsh = direct.source.configured(settings, "bad")
+            hbsh = direct.source.through(f"http://127.0.0.1:{port}", *HASTE)
         at = ["--at", f"{kind}://127.0.0.1:{port}/x"] if kind in ("hdfs", "sftp") else []
         result = hbsh("list_snapshots", *at, status=None)
     assert result.status in statuses and f"127.0.0.1:{port}" in result.err and result.err.count("\n") == 1
 
 
-def test_a_zookeeper_with_no_master_says_what_to_check(direct, tmp_path):
-    quorum = f"localhost:{SOURCE.base_port + 1}"
-    hbsh = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=quorum, zookeeper__znode__parent="/other")
+def test_a_zookeeper_with_no_master_says_what_to_check(direct):
+    settings = {"hbase.zookeeper.quorum": quorum_of(SOURCE), "zookeeper.znode.parent": "/other"}
+    hbsh = direct.source.with_site(settings, *HASTE)
     assert "has no /other/master. Is HBase running" in hbsh.error("list", status=75)
 
 
-def test_a_master_that_never_finishes_starting_is_given_up_on(direct, tmp_path):
+def test_a_master_that_never_finishes_starting_is_given_up_on(direct):
     exception = field(1, b"org.apache.hadoop.hbase.PleaseHoldException") + field(2, b"Master is initializing\n\tat x")
     headers = [bytes([8, call]) + field(2, exception) for call in range(100)]
     holds = b"".join(frame(bytes([len(header)]) + header) for header in headers)
     with scripted_peer(holds) as master, scripted_peer(zookeeper_naming_master(master)) as port:
-        hbsh = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=f"127.0.0.1:{port}")
+        hbsh = direct.source.with_quorum(f"127.0.0.1:{port}", *HASTE)
         assert hbsh.error("list", status=75) == "The master is not ready: Master is initializing"
 
 
-def test_a_change_that_gets_no_answer_has_an_unknown_outcome(direct, tmp_path):
+def test_a_change_that_gets_no_answer_has_an_unknown_outcome(direct):
     with scripted_peer(b"") as master, scripted_peer(zookeeper_naming_master(master)) as port:
-        hbsh = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=f"127.0.0.1:{port}")
+        hbsh = direct.source.with_quorum(f"127.0.0.1:{port}", *HASTE)
         assert "No answer from the master" in hbsh.error("list", status=75)
         assert "may or may not have been made" in hbsh.error("create", "t", "f", status=3)
 
 
-def test_a_masters_reply_is_bounded(direct, tmp_path):
+def test_a_masters_reply_is_bounded(direct):
     with scripted_peer(b"\x7f\xff\xff\xff") as master, scripted_peer(zookeeper_naming_master(master)) as port:
-        hbsh = cluster_with(direct.source, tmp_path, hbase__zookeeper__quorum=f"127.0.0.1:{port}")
+        hbsh = direct.source.with_quorum(f"127.0.0.1:{port}", *HASTE)
         assert "above the limit" in hbsh.error("list")
 
 
@@ -83,9 +74,9 @@ def test_a_root_that_is_not_one_is_refused(direct):
     assert "has no hbase.id" in wrong_root.error("snapshot_info", "s", "--at", "target", status=2)
 
 
-def test_bootstrap_servers_stand_in_for_zookeeper(direct, tmp_path):
+def test_bootstrap_servers_stand_in_for_zookeeper(direct):
     with closed_port() as port:
         servers = f"127.0.0.1:{port},127.0.0.11:{SOURCE.base_port + 21}"
-        settings = {"hbase__zookeeper__quorum": f"127.0.0.1:{port}", "hbase__client__bootstrap__servers": servers}
-        hbsh = cluster_with(direct.source, tmp_path, **settings)
+        settings = {"hbase.zookeeper.quorum": f"127.0.0.1:{port}", "hbase.client.bootstrap.servers": servers}
+        hbsh = direct.source.with_site(settings, *HASTE)
         assert hbsh.json("exists", "hbase:acl") and "hbase:acl" in hbsh("scan", "hbase:meta").out

@@ -5,9 +5,10 @@ import signal
 import threading
 
 import pytest
-from support import closed_port, fault, make_snapshot, make_table
+from peer_support import peer_of_target
+from support import FAULTY, closed_port, fault, make_snapshot, make_table
 
-from harness.lab import DIRECTORY, SOURCE, TARGET, wait_until
+from harness.lab import SOURCE, TARGET, wait_until
 
 # Other tests leave dead jobs behind.
 QUIET = ("--skip", "jobs")
@@ -36,7 +37,7 @@ def test_the_exit_status_follows_the_worst_finding(route, name):
 
 
 def test_closed_regions_and_a_long_transition_are_critical_and_the_mend_works(route, name):
-    make_table(route.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=2)
+    make_table(route.source, name, spec=FAULTY, regions=2)
     check = ("--tables", name, "--max-transition", 1, *QUIET)
     closer = threading.Thread(target=SOURCE.judge, args=("unassign", name, 0))
     with fault(name, "stall-close"):
@@ -51,7 +52,7 @@ def test_closed_regions_and_a_long_transition_are_critical_and_the_mend_works(ro
 
 
 def test_a_dead_job_is_found_and_is_critical_if_it_left_something_off(direct, name):
-    make_snapshot(direct.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=1)
+    make_snapshot(direct.source, name, spec=FAULTY, regions=1)
     SOURCE.judge("fill", name, 0, 10, 10)
     with fault(name, "stall-flush"):
         process = direct.source.start("snapshot", name, name + "b", "--quiesce", "balancer")
@@ -76,8 +77,7 @@ def test_low_locality_is_found_and_the_mend_works(direct, name):
 
 
 def test_a_peer_that_is_disabled_or_behind_is_found(direct, name):
-    TARGET.judge("addPeer", name, f"localhost:{SOURCE.base_port + 1}:/hbase", name)
-    try:
+    with peer_of_target(name):
         (disabled,) = findings(direct.target, "replication")
         assert "is disabled" in disabled["message"]
         direct.target.ruby(disabled["mend"])
@@ -85,15 +85,11 @@ def test_a_peer_that_is_disabled_or_behind_is_found(direct, name):
             lambda: [each["subject"] for each in findings(direct.target, "replication", "--max-lag", 0)] == [name]
         )
         assert findings(direct.target, "replication", "--max-lag", "1h") == []
-    finally:
-        TARGET.judge("removePeer", name)
 
 
 def test_a_cluster_that_does_not_answer_is_critical(direct):
     with closed_port() as port:
-        away = direct.source.configured(
-            f"[cluster away]\nrest = http://127.0.0.1:{port}\ntoken_file = {DIRECTORY}/token", "away"
-        )
+        away = direct.source.through(f"http://127.0.0.1:{port}")
         assert away("check", status=2).out.startswith("CRITICAL: 1 finding(s)")
 
 

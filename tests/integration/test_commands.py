@@ -177,6 +177,8 @@ def test_a_protected_cluster_asks_before_it_destroys_and_takes_no_copy(route, na
         ["alter", name, "--delete", "g"],
     ):
         assert "pass --yes" in guarded.error(*command, status=2)
+    both = f"alter '{name}', 'h', {{'delete' => 'f'}}, {{'delete' => 'g'}}"
+    assert "with their data: f, g." in guarded.error("-e", both, status=2)
     for target in (route.source.cluster, SOURCE.root):
         assert "is protected" in guarded.error("--yes", "copy_table", name, "--to", target, "--as", "x", status=2)
     assert "is protected" in guarded.error("delete_snapshot", name, "--at", SOURCE.root, status=2)

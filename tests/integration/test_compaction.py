@@ -5,7 +5,7 @@ import time
 from collections import Counter
 
 import pytest
-from support import compactions_off, fault, make_table, store_files, window_from_now
+from support import FAULTY, NO_COMPACTION, compactions_off, fault, make_table, store_files, window_from_now
 
 from harness.lab import DIRECTORY, SOURCE, wait_until
 
@@ -90,7 +90,7 @@ def test_after_a_kill_the_next_run_counts_what_is_still_running(direct, name):
 
 
 def test_a_switch_that_is_off_is_a_named_failure_that_holds_up_no_other_table(route, name):
-    make_needy(route.source, name + "a", regions=1, spec="'f', {COMPACTION_ENABLED => false}")
+    make_needy(route.source, name + "a", regions=1, spec=NO_COMPACTION)
     make_needy(route.source, name + "b", regions=2)
     with compactions_off(SOURCE):
         message = route.source.error("compact_tables", name + "b")
@@ -114,7 +114,7 @@ def test_a_region_past_its_deadline_is_named_and_the_rest_go_on(direct, name):
 
 def test_a_server_with_a_long_queue_is_left_alone_until_it_clears(direct, name):
     make_needy(direct.source, name, regions=2)
-    make_needy(direct.source, name + "x", regions=2, spec="'f', {COPROCESSOR => 'Faults'}")
+    make_needy(direct.source, name + "x", regions=2, spec=FAULTY)
     with fault(name + "x", "stall-compaction"):
         SOURCE.judge("fill", name + "x", 0, 200, 100)
         direct.source("flush", name + "x")

@@ -4,7 +4,7 @@ import re
 import signal
 
 import pytest
-from support import fault, hfiles, lasting_digest, make_table, staged_bytes
+from support import FAULTY, compactions_off, fault, hfiles, lasting_digest, make_table, staged_bytes
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -64,12 +64,9 @@ def test_copies_follow_splits_and_merges_and_leave_no_references(route, name):
     assert lasting_digest(TARGET, name) == SOURCE.digest(name)
 
     # The snapshot has references, and a schema that lets the target compact them away.
-    SOURCE.judge("compactionSwitch", "false")
-    try:
+    with compactions_off(SOURCE):
         route.source("alter", name, "--compaction-enabled")
         route.source(*route.copy(name, "--yes"))
-    finally:
-        SOURCE.judge("compactionSwitch", "true")
     wait_until(
         lambda: not [path for path in TARGET.files(f"/hbase/data/default/{name}") if re.search(r"=.*\.\w{32}$", path)]
     )
@@ -141,7 +138,7 @@ def test_a_plain_location_keeps_as_many_backups_as_asked(direct, name, tmp_path)
 @pytest.fixture
 def refresh(route, name):
     """A table that was copied once and has grown since. Gives the digest of the target's."""
-    make_table(route.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=2)
+    make_table(route.source, name, spec=FAULTY, regions=2)
     route.source(*route.copy(name))
     SOURCE.judge("fill", name, 200, 3000, 4000)
     return TARGET.digest(name)

@@ -233,8 +233,7 @@ def test_without_a_guard_the_next_dump_drops_the_clone(direct, snapshot, tmp_pat
     hbsh = direct.source.configured(f"[cluster source]\nroot = file://{tmp_path}/none\nstate = {tmp_path}/state")
     process = hbsh.start("dump_table", snapshot, "--format", "jsonl")
     process.stdout.readline()
-    process.kill()
-    process.wait()
+    process.end()
     assert clones(hbsh, snapshot)
     assert hbsh.json("dump_table", snapshot, "--to", tmp_path)["rows"] == 200
     assert not clones(hbsh, snapshot)

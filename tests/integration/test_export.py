@@ -4,7 +4,16 @@ import itertools
 import time
 
 import pytest
-from support import clone_digest, hfiles, lasting_digest, make_snapshot, make_table, outlast_cleaner, staged_bytes
+from support import (
+    FILE_TRACKER,
+    clone_digest,
+    hfiles,
+    lasting_digest,
+    make_snapshot,
+    make_table,
+    outlast_cleaner,
+    staged_bytes,
+)
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -96,13 +105,12 @@ def clone_then_split(hbsh, table):
 
 
 MOB = "{NAME => 'f', IS_MOB => true, MOB_THRESHOLD => 10}"
-FILE_TRACKER = ", CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}"
 KINDS = {
     "split": (no_compaction(), split),
     "merge": (no_compaction(), merge),
     "links": (no_compaction(), clone),
     "references-to-links": (no_compaction(), clone_then_split),
-    "file-tracker": (no_compaction(more=FILE_TRACKER), split),
+    "file-tracker": (no_compaction(more=f", {FILE_TRACKER}"), split),
     "replicas": (no_compaction(more=", REGION_REPLICATION => 2"), None),
 }
 
@@ -130,7 +138,7 @@ def test_any_snapshot_arrives_whole_under_its_own_name_or_another(direct, name, 
     assert clone_digest(TARGET, name) == wanted
 
 
-@pytest.mark.parametrize("tracker", ["", FILE_TRACKER], ids=["default", "file-tracker"])
+@pytest.mark.parametrize("tracker", ["", f", {FILE_TRACKER}"], ids=["default", "file-tracker"])
 def test_mob_values_arrive_night_after_night(direct, name, tracker):
     make_table(direct.source, name, spec=no_compaction(MOB, tracker))
     for night in range(2):
@@ -197,8 +205,7 @@ def test_overwrite_replaces_a_snapshot_only_once_the_new_one_is_whole(direct, na
     assert "pass --yes" in direct.source.error(*overwrite, status=2)
     process = direct.source.start(*overwrite, "--yes", "--bandwidth", 1, "--workers", 1)
     wait_until(lambda: staged_bytes(TARGET, name))
-    process.kill()
-    process.wait()
+    process.end()
     assert clone_digest(TARGET, name) == old
     direct.source(*overwrite, "--yes")
     assert clone_digest(TARGET, name) == SOURCE.digest(name)

@@ -61,8 +61,7 @@ def test_after_a_kill_the_same_command_goes_on_from_mid_file(direct, name, large
     process = start_slowly(
         direct.source, name, to, some_is_in(tmp_path) if kind != "hdfs" else lambda: staged_bytes(TARGET, name)
     )
-    process.kill()
-    process.wait()
+    process.end()
     assert direct.source.json("list_snapshots", name, "--at", to) == []
     result = direct.source.json("export_snapshot", name, "--to", to)
     assert 0 < result["bytes_sent"] < result["bytes"] - 3_000_000
@@ -76,8 +75,7 @@ def test_after_a_kill_the_same_command_goes_on_from_mid_file(direct, name, large
 @pytest.mark.parametrize("length", [3_000_001, None], ids=["unaligned", "damaged"])
 def test_a_staged_part_is_checked_before_it_counts(direct, name, large, tmp_path, length):
     process = start_slowly(direct.source, name, f"file://{tmp_path}", some_is_in(tmp_path))
-    process.kill()
-    process.wait()
+    process.end()
     (part,) = local_staged(tmp_path)
     os.truncate(part, length) if length else flip_byte(part)
     result = direct.source.json("export_snapshot", name, "--to", f"file://{tmp_path}")

@@ -5,7 +5,7 @@ import signal
 import time
 
 import pytest
-from support import Hbsh, closed_port, fault, make_snapshot, make_table
+from support import FAULTY, Hbsh, closed_port, fault, make_snapshot, make_table
 
 from harness.lab import CONFIG, SOURCE, TARGET, wait_until
 
@@ -17,13 +17,9 @@ HTTPFS = f"webhdfs://localhost:{TARGET.base_port + 60}"
 
 
 @pytest.fixture
-def hbsh(home):
+def hbsh(direct):
     """On the target, so that a location may use its name service and its login."""
-    target = Hbsh("target", home)
-    yield target
-    for process in target.started:
-        process.kill()
-        process.wait()
+    return direct.target
 
 
 def target_settings(but):
@@ -94,8 +90,7 @@ def test_a_killed_export_of_encrypted_or_coded_files_is_finished(direct, hbsh, n
     make_snapshot(direct.source, name, rows=4000, size=4000, regions=1)
     TARGET.judge(kind, f"/{name}")
     process = start_export(hbsh, name, "hdfs://lab", f"/{name}")
-    process.kill()
-    process.wait()
+    process.end()
     result = hbsh.json("export_snapshot", name, "--from", "source", "--to", f"hdfs://lab/{name}")
     assert kind == "makeCoded" or result["bytes_sent"] < result["bytes"]
     TARGET.judge("fs", "-get", f"/{name}", tmp_path / "stock")
@@ -140,7 +135,7 @@ def test_a_cluster_whose_files_are_reached_only_through_httpfs(direct, name):
 def test_commands_go_on_when_a_backup_master_takes_over(hbsh, name):
     """The first ZooKeeper is down too. One command waits for a procedure, and one outlasts its own timeout."""
     active = MASTERS[int(hbsh.json("status")["master"].split(",")[1])]
-    make_table(hbsh, name, regions=2, spec="'f', {COPROCESSOR => 'Faults'}", cluster=TARGET)
+    make_table(hbsh, name, regions=2, spec=FAULTY, cluster=TARGET)
     with TARGET.without("member1"):
         with fault(name, "stall-close"):
             disabling = hbsh.start("disable", name)

@@ -3,6 +3,7 @@
 import subprocess
 
 import pytest
+from peer_support import key_of
 from support import lasting_digest
 
 from harness.lab import SOURCE, TARGET
@@ -101,7 +102,6 @@ def test_a_table_leaves_prefix_tree_behind_and_copies_to_the_current_release(dir
 
 
 def test_a_copy_sees_the_peers_in_zookeeper(direct, name):
-    key = f"localhost:{SOURCE.base_port + 1}:/hbase"
     direct.target.ruby(f"create '{name}', NAME => 'f', REPLICATION_SCOPE => 1", "-n")
-    old_client(f"replicate {name} {name} {key}")
+    old_client(f"replicate {name} {name} {key_of(SOURCE)}")
     assert f"Peer {name} replicates {name}" in direct.target.error("copy_table", name, "--to", "source", "--yes")

@@ -10,9 +10,9 @@ import urllib.error
 import urllib.request
 
 import pytest
+from serve_support import bearer
 from support import fault, make_table, store_files
 
-from harness import lab
 from harness.lab import SOURCE, wait_until
 
 CODECS = ["NONE", "GZ", "SNAPPY", "LZ4", "ZSTD"]
@@ -33,7 +33,7 @@ def table_cells(table):
 
 def write_csv(path, header, rows):
     """Gives the cells that a table should then have. The first column is the key."""
-    with path.open("w", newline="", encoding="utf-8") as file:
+    with path.open("w", newline="") as file:
         csv.writer(file).writerows([header, *rows])
     cells = [(row[0].encode(), *cell) for row in rows for cell in zip(header[1:], row[1:], strict=True) if cell[1]]
     return [tuple(map(printed, cell)) for cell in sorted(cells)]
@@ -223,8 +223,7 @@ def test_encoded_mob_and_tracked_families_take_the_files(direct, name, tmp_path)
 @pytest.mark.parametrize("file", ["../../../../data/x", "/etc/x", "hdfs://localhost/x"])
 def test_the_api_loads_only_staged_files(file):
     body = json.dumps({"row": "a", "files": {file: "f"}}).encode()
-    token = (lab.DIRECTORY / "token").read_text().strip()
-    headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+    headers = {**bearer(), "Content-Type": "application/json"}
     with pytest.raises(urllib.error.HTTPError) as refusal:
         urllib.request.urlopen(urllib.request.Request(f"{SOURCE.rest}/v1/tables/t/bulk-load", body, headers))
     assert refusal.value.code == 400 and b"A staged file's name" in refusal.value.read()

@@ -6,7 +6,7 @@ import random
 from collections import Counter
 
 import pytest
-from support import in_background, make_table
+from support import filled_keys, in_background, make_table
 
 from harness.lab import SOURCE, wait_until
 
@@ -19,10 +19,6 @@ def write_orders(path, rows=2000):
     lines = [f"{row},u{chance.randrange(500):03},{1_800_000_000_000 + row},no-{row}" for row in range(1, rows + 1)]
     path.write_text("\n".join(["id,user,time,code", *lines]) + "\n")
     return path
-
-
-def filled_keys(rows):
-    return [f"{row * 2654435761 % 2**32:08x}-{row}" for row in range(rows)]
 
 
 def shares(splits, keys):

@@ -5,6 +5,8 @@ from functools import partial
 
 import pytest
 from support import (
+    FILE_TRACKER,
+    NO_COMPACTION,
     cells_but_writes,
     compactions_off,
     kept_writes,
@@ -19,8 +21,6 @@ from support import (
 from harness.lab import SOURCE, TARGET, wait_until
 
 pytestmark = pytest.mark.core
-
-TRACKER = "{CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}}"
 
 
 def refresh(route, name, old, new, *args):
@@ -68,7 +68,7 @@ def test_a_table_takes_the_snapshots_boundaries_whatever_its_own(direct, name):
 
 
 def test_both_halves_of_a_file_survive_in_one_region_and_in_its_failsafe(direct, name):
-    make_table(direct.source, name, spec="'f', {COMPACTION_ENABLED => false}", regions=1)
+    make_table(direct.source, name, spec=NO_COMPACTION, regions=1)
     direct.source(*direct.copy(name))
     SOURCE.judge("split", name, "80000000")
     assert "has fewer regions" in direct.source(*direct.copy(name, "--yes", "--online")).err
@@ -90,7 +90,7 @@ def test_the_schema_changes_with_the_data(route, name):
 
 def test_a_table_keeps_its_file_tracker(direct, name):
     make_table(direct.source, name, regions=4, size=11)
-    make_table(direct.target, name, spec=f"'f', {TRACKER}", regions=2, size=10, cluster=TARGET)
+    make_table(direct.target, name, spec=f"'f', {{{FILE_TRACKER}}}", regions=2, size=10, cluster=TARGET)
     refresh(direct, name, 10, 11)
     assert "hbase.store.file-tracker.impl=FILE" in TARGET.judge("schema", name)
 

@@ -6,7 +6,7 @@ import subprocess
 import time
 
 import pytest
-from support import Hbsh, fault, make_table, staged_bytes, window_from_now
+from support import FAULTY, Hbsh, fault, make_table, staged_bytes, window_from_now
 
 from harness import lab
 from harness.lab import SOURCE, TARGET, wait_until
@@ -46,9 +46,8 @@ def host(tmp_path):
         return hosts[-1]
 
     yield make
-    for process in (process for each in hosts for process in each.started):
-        process.kill()
-        process.wait()
+    for process in [*each.started for each in hosts]:
+        process.end()
     SOURCE.judge("fs", "-rm", "-r", "-f", "/hbase/.hbsh/policies")
 
 
@@ -153,7 +152,7 @@ def test_one_tables_failure_is_told_and_stops_no_other(direct, host, name, tmp_p
 
 
 def test_the_switch_stops_every_host_and_a_compaction_that_is_running(direct, host, name):
-    make_table(direct.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=4)
+    make_table(direct.source, name, spec=FAULTY, regions=4)
     direct.source("flush", name)
     text = policy("compact", "compact_tables", name, every="weekly")
     first, second = host(text), host(text)

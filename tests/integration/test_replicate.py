@@ -70,8 +70,7 @@ def test_a_killed_run_is_finished_by_the_next(direct, table):
     make_table(direct.source, table, rows=200, size=100_000, regions=2)
     process = start_slow_copy(direct.source, table)
     assert "Another replicate_table" in direct.source.error(*replicate(table), status=75)
-    process.kill()
-    process.wait()
+    process.end()
     (lag,) = [peer for peer in direct.source.json("replication_lag") if table in peer["id"]]
     assert (lag["enabled"], lag["age_ms"]) == (False, None) and lag["wals"] >= len(lag["queues"]) == 2
     assert "unknown" in direct.source("replication_lag", lag["id"]).out

@@ -1,13 +1,22 @@
 """Restoring on one cluster."""
 
 import pytest
-from support import clone_digest, fault, lasting_digest, make_snapshot, make_table, store_files, traffic
+from support import (
+    FAULTY,
+    FILE_TRACKER,
+    NO_COMPACTION,
+    clone_digest,
+    fault,
+    lasting_digest,
+    make_snapshot,
+    make_table,
+    store_files,
+    traffic,
+)
 
 from harness.lab import SOURCE, wait_until
 
 pytestmark = pytest.mark.core
-
-NO_COMPACTION = "'f', {COMPACTION_ENABLED => false}"
 
 
 def test_restore_table_keeps_the_last_writes_in_its_failsafe(route, name):
@@ -71,7 +80,7 @@ def test_a_restore_that_serves_no_reads_is_rolled_back(route, name, way):
 
 
 def test_a_new_table_that_serves_no_reads_is_dropped(route, name):
-    make_snapshot(route.source, name, spec="'f', {COPROCESSOR => 'Faults'}", regions=1)
+    make_snapshot(route.source, name, spec=FAULTY, regions=1)
     with fault(name + "b", "refuse-reads"):
         assert "serves no read" in route.source.error("restore_table", name, "--as", name + "b")
     assert SOURCE.state(name + "b") == "absent"
@@ -189,11 +198,8 @@ def test_references_outlast_a_snapshot_that_expires(direct, name):
     assert lasting_digest(SOURCE, name) == wanted
 
 
-TRACKER = "CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}"
-
-
 @pytest.mark.parametrize(
-    "spec", [f"'f', 'g', {{{TRACKER}}}", f"{{NAME => 'f', {TRACKER}}}, 'g'"], ids=["table", "family"]
+    "spec", [f"'f', 'g', {{{FILE_TRACKER}}}", f"{{NAME => 'f', {FILE_TRACKER}}}, 'g'"], ids=["table", "family"]
 )
 def test_a_table_with_the_file_tracker_is_restored_and_rolled_back(direct, name, spec):
     wanted = make_snapshot(direct.source, name, spec=spec, regions=2)

@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from peer_support import peer_of_target
 from support import hfiles, make_snapshot, make_table, store_files
 
 from harness.lab import SOURCE, TARGET
@@ -113,13 +114,10 @@ def test_regions_that_would_split_at_once_need_max_filesize(direct, name):
 
 def test_a_table_that_peers_replicate_needs_consent(route, name):
     make_table(route.source, name, spec="{NAME => 'f', REPLICATION_SCOPE => 1}", regions=1)
-    TARGET.judge("addPeer", name, f"localhost:{SOURCE.base_port + 1}:/hbase", name)
-    try:
+    with peer_of_target(name):
         route.source(*route.copy(name, "--as", name + "b"))
         assert f"Replication to {name} covers" in route.source.error(*route.copy(name), status=2)
         assert f"Replication to {name} covers" in route.source(*route.copy(name, "--yes")).err
-    finally:
-        TARGET.judge("removePeer", name)
 
 
 def test_grants_are_carried_when_asked(route, name):

@@ -4,7 +4,7 @@ import os
 import time
 
 import pytest
-from support import hfiles, lasting_digest, make_table
+from support import NO_COMPACTION, hfiles, lasting_digest, make_table
 
 from harness.lab import SOURCE, TARGET, sftp_url
 
@@ -67,7 +67,7 @@ def test_the_newest_good_one_stays_when_newer_ones_are_damaged(direct, name, tmp
 
 
 def test_one_of_the_snapshots_that_a_clone_needs_stays(direct, name):
-    make_table(direct.source, name, spec="'f', {COMPACTION_ENABLED => false}", regions=2)
+    make_table(direct.source, name, spec=NO_COMPACTION, regions=2)
     direct.source("flush", name)
     SOURCE.judge("merge", name, 0)
     wanted = SOURCE.digest(name)

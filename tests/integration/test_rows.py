@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import pytest
-from support import fault, make_table, manages
+from support import fault, filled_keys, make_table, manages
 
 from harness.lab import SOURCE, wait_until
 
@@ -60,7 +60,7 @@ def test_a_scan_follows_regions_that_move_split_and_merge(route, name):
             lines += [process.stdout.readline() for _ in range(count)]
         for change, where in changes:
             wait_until(partial(manages, SOURCE, change, name, where))
-    keys = sorted(f"{row * 2654435761 % 2**32:08x}-{row}" for row in range(3000))
+    keys = sorted(filled_keys(3000))
     for process, lines, wanted in zip(scans, seen, (keys, keys[::-1]), strict=True):
         lines += process.stdout.readlines()
         assert process.wait() == 0

@@ -4,8 +4,8 @@
 import json
 
 import pytest
-from s3_support import MIB, between, contents, hbsh, local_snapshot, place, stored
-from support import hfiles, make_snapshot, make_table
+from s3_support import MIB, between, hbsh, local_snapshot, place, stored
+from support import contents, hfiles, make_snapshot, make_table
 
 from harness import s3
 from harness.lab import SOURCE

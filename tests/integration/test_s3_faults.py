@@ -14,7 +14,6 @@ from s3_support import (
     GoBetween,
     Message,
     between,
-    contents,
     forward,
     hbsh,
     kill_at,
@@ -23,7 +22,8 @@ from s3_support import (
     refusal,
     stored,
 )
-from support import closed_port
+from serve_support import make_certificate
+from support import closed_port, contents
 
 from harness import s3
 from harness.lab import wait_until
@@ -179,8 +179,7 @@ def test_a_server_that_is_away_or_is_no_s3_gives_a_clear_error(hbsh, between, pl
 
 
 def test_an_https_endpoint_must_be_vouched_for(hbsh, place, tmp_path):
-    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=s3 -addext subjectAltName=IP:127.0.0.1"
-    subprocess.run([*make.split(), "-keyout", "key", "-out", "cert"], cwd=tmp_path, check=True, capture_output=True)
+    make_certificate(tmp_path)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "cert", tmp_path / "key")
     export = (*local_snapshot(tmp_path / "near", size=MIB), "--to", place.url)

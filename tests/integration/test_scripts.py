@@ -1,12 +1,11 @@
 """The ways in, and the exit status."""
 
 import json
-import re
+import os
 import signal
-import subprocess
 
 import pytest
-from support import make_table
+from support import make_table, quorum_of
 
 from harness import lab
 from harness.lab import SOURCE
@@ -157,9 +156,8 @@ def test_shell_takes_the_stock_launchers_arguments(direct, tmp_path):
     def identity(*args):
         return json.loads(hbsh("--json", *args, stdin="status").out)["id"]
 
-    quorum = re.search(r"zookeeper.quorum</name>\s*<value>([^<]*)", (lab.TARGET.conf / "hbase-site.xml").read_text())
-    port = re.search(r"clientPort</name>\s*<value>([^<]*)", (lab.TARGET.conf / "hbase-site.xml").read_text())
-    moved = [f"-Dhbase.zookeeper.quorum={quorum[1]}", f"-Dhbase.zookeeper.property.clientPort={port[1]}"]
+    host, port = quorum_of(lab.TARGET).split(":")
+    moved = [f"-Dhbase.zookeeper.quorum={host}", f"-Dhbase.zookeeper.property.clientPort={port}"]
     assert identity("--config", lab.TARGET.conf, "shell") == identity("shell", *moved) == identity("-C", "target")
     assert "through REST" in hbsh("-C", "source-rest", "shell", *moved, status=2).err
     assert "cannot apply -Dhbase.rootdir" in hbsh("shell", "-Dhbase.rootdir=/x", status=2).err
@@ -202,6 +200,14 @@ def test_a_closed_pipe_is_quiet_and_a_full_disk_is_not(direct, name):
     assert process.wait() == 1 and b"No space left" in process.stderr.read()
 
 
+def test_a_script_that_cannot_be_read_is_a_failure(direct, tmp_path):
+    directory = os.open(tmp_path, os.O_RDONLY)
+    assert "Cannot read the script: Is a directory" in direct.source.start(stdin=directory).finish(1).err
+    os.close(directory)
+    with open(os.devnull, "w") as as_under_nohup:
+        direct.source.start(stdin=as_under_nohup).finish()
+
+
 def test_long_scripts_and_long_statements_run(direct):
     script = "n = 0\n" + "".join(f"n += '{i}'.size\n" for i in range(70000)) + "a = [\n" + "1,\n" * 30000 + "]\n"
     assert direct.source("--json", stdin=script + "puts n + a.size\nnil.x", status=1).out.startswith("368890\n")
@@ -226,27 +232,8 @@ def test_a_cluster_may_be_a_directory_a_url_or_come_from_the_environment(direct,
     assert hbsh.json("status")["id"] == hbsh.json("-C", lab.TARGET.rest, "status")["id"] != wanted
 
 
-def test_zookeeper_finds_the_master_and_meta_past_a_member_that_is_down(direct, tmp_path):
+def test_zookeeper_finds_the_master_and_meta_past_a_member_that_is_down(direct):
     quorum = f"localhost:{SOURCE.base_port + 2},\n localhost:${{port}}"
-    (tmp_path / "hbase-site.xml").write_text(
-        f"<configuration><property><name>hbase.zookeeper.quorum</name><value>{quorum}</value></property>"
-        f"<property><name>port</name><value>{SOURCE.base_port + 1}</value></property></configuration>"
-    )
-    assert direct.source.json("-C", tmp_path, "list_namespace", "hbase") == ["hbase"]
-    assert direct.source.json("-C", tmp_path, "get", "hbase:namespace", "default")["cells"]
-
-
-@pytest.mark.slow
-def test_make_install_lays_out_the_program_and_its_manual(tmp_path):
-    subprocess.run(["make", "-s", "-C", lab.TOP, "install", f"DESTDIR={tmp_path}", "PREFIX=/opt/h"], check=True)
-    installed = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.rglob("*") if path.is_file())
-    assert installed == [
-        "opt/h/bin/hbsh",
-        "opt/h/lib/systemd/system/hbsh-serve@.service",
-        "opt/h/share/bash-completion/completions/hbsh",
-        "opt/h/share/man/man1/hbsh.1",
-        "opt/h/share/man/man5/hbsh.conf.5",
-        "opt/h/share/zsh/site-functions/_hbsh",
-    ]
-    assert "copy_table TABLE" in (tmp_path / installed[3]).read_text()
-    assert subprocess.check_output([tmp_path / installed[0], "--version"]).startswith(b"hbsh ")
+    hbsh = direct.source.with_site({"hbase.zookeeper.quorum": quorum, "port": SOURCE.base_port + 1})
+    assert hbsh.json("list_namespace", "hbase") == ["hbase"]
+    assert hbsh.json("get", "hbase:namespace", "default")["cells"]

@@ -13,8 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from serve_support import READ_TOKEN, TOKEN, Server, answer, ask, bearer, make_certificate
-from support import fault, make_table
+from serve_support import READ_TOKEN, Server, answer, ask, bearer, make_certificate
+from support import TOKEN, fault, make_table
 
 from harness import lab
 from harness.lab import SOURCE, wait_until
@@ -219,10 +219,8 @@ def test_plain_http_listens_on_loopback_only(direct):
 def test_the_client_checks_the_certificate_and_its_name(direct, tmp_path):
     server = Server(direct.source, *make_certificate(tmp_path))
 
-    def client(host, more=""):
-        return direct.source.configured(
-            f"[cluster tls]\nrest = https://{host}:{server.port}\ntoken_file = {TOKEN}\n{more}", "tls"
-        )
+    def client(host, *lines):
+        return direct.source.through(f"https://{host}:{server.port}", *lines)
 
     assert "Cannot trust" in client("127.0.0.1").error("list")
     assert "Cannot trust" in client("localhost", f"ca_file = {tmp_path}/cert").error("list")

@@ -34,11 +34,9 @@ def without(*operations):
     return "--exclude-operation-id-regex", f"^({'|'.join(operations)})$"
 
 
-def test_no_request_crashes_a_server_whose_cluster_is_away(direct, tmp_path):
+def test_no_request_crashes_a_server_whose_cluster_is_away(direct):
     with closed_port() as port:
-        quorum = f"<name>hbase.zookeeper.quorum</name><value>127.0.0.1:{port}</value>"
-        (tmp_path / "hbase-site.xml").write_text(f"<configuration><property>{quorum}</property></configuration>")
-        server = Server(direct.source.configured(f"[cluster away]\nconf = {tmp_path}", "away"))
+        server = Server(direct.source.with_quorum(f"127.0.0.1:{port}"))
         fuzz(server, mode="all")
         assert len({line["operation"] for line in server.audit()}) > 50
         server.stop()

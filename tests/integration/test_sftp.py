@@ -5,11 +5,10 @@ import subprocess
 from contextlib import closing
 
 import pytest
-from ssh_support import SSH, Gateway, contents, key_of
-from support import make_snapshot
+from ssh_support import SSH, Gateway, agent, key_of
+from support import contents, make_snapshot
 
 from harness import lab
-from harness.lab import wait_until
 
 
 def listing(hbsh, tmp_path, status=0):
@@ -45,13 +44,8 @@ def test_the_defaults_are_the_agent_and_the_files_in_dot_ssh(direct, home, tmp_p
     hbsh.env |= {"HBSH_CONFIG": str(home / "plain.conf"), "SSH_AUTH_SOCK": str(tmp_path / "agent")}
     assert "No key in the agent or ~/.ssh" in listing(hbsh, tmp_path, 1).err
 
-    with subprocess.Popen(["ssh-agent", "-D", "-a", tmp_path / "agent"], stdout=subprocess.DEVNULL) as agent:
-        try:
-            wait_until((tmp_path / "agent").exists)
-            subprocess.run(["ssh-add", "-q", SSH / "user"], env=hbsh.env, check=True)
-            assert "0 row(s)" in listing(hbsh, tmp_path).out
-        finally:
-            agent.terminate()
+    with agent(tmp_path / "agent", SSH / "user"):
+        assert "0 row(s)" in listing(hbsh, tmp_path).out
     shutil.copy(SSH / "user", home / ".ssh/id_ed25519")
     assert "0 row(s)" in listing(hbsh, tmp_path).out
 

@@ -4,14 +4,13 @@ import random
 import signal
 
 import pytest
-from support import clone_digest, fault, in_background, make_table
+from support import FAULTY, clone_digest, fault, in_background, make_table
 
 from harness.lab import SOURCE, TARGET, wait_until
 
 pytestmark = pytest.mark.core
 
 ALL_ON = ["balancer=true split=true merge=true"]
-FAULTY = "'f', {COPROCESSOR => 'Faults'}"
 
 
 @pytest.fixture(params=[SOURCE, TARGET], ids=["procedure", "zookeeper"])

@@ -5,7 +5,6 @@ import subprocess
 import urllib.request
 
 import pytest
-from serve_support import TOKEN
 from support import Hbsh, fault, make_table, scripted_peer
 
 from harness.lab import SOURCE, TARGET, wait_until
@@ -241,16 +240,12 @@ def test_the_token_goes_only_to_hbsh_serve(direct, gateway, tmp_path):
     words = ["socat", "-d", "-d", "-r", tmp_path / "sent", listen, onward]
     direct.source.started.append(tap := subprocess.Popen(words, stderr=subprocess.PIPE, text=True))
     port = next(line for line in tap.stderr if "listening on" in line).rpartition(":")[2].strip()
-    tapped = direct.source.configured(
-        f"[cluster tapped]\nrest = http://127.0.0.1:{port}\ntoken_file = {TOKEN}", "tapped"
-    )
+    tapped = direct.source.through(f"http://127.0.0.1:{port}")
     assert tapped.json("list_namespace", "hbase") == ["hbase"]
     sent = (tmp_path / "sent").read_text()
     assert "GET /namespaces" in sent and "Authorization" not in sent
     with scripted_peer(b"HTTP/1.1 401 No\r\nWWW-Authenticate: Bearer\r\nContent-Length: 0\r\n\r\n") as port:
-        other = direct.source.configured(
-            f"[cluster other]\nrest = http://127.0.0.1:{port}\ntoken_file = {TOKEN}", "other"
-        )
+        other = direct.source.through(f"http://127.0.0.1:{port}")
         assert "neither as hbsh serve nor" in other.error("list")
 
 

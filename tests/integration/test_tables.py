@@ -2,10 +2,10 @@
 
 import re
 
-from peer_support import key_of
-from support import fault, make_snapshot, make_table
+from peer_support import peer_of_target
+from support import FAULTY, NO_COMPACTION, fault, make_snapshot, make_table
 
-from harness.lab import SOURCE, TARGET, wait_until
+from harness.lab import SOURCE, wait_until
 
 TRACKER = "hbase.store.file-tracker.impl"
 
@@ -88,7 +88,7 @@ def test_bulk_commands_change_nothing_without_a_yes_and_go_on_after_a_refusal(ro
 
 def test_bulk_deletes_keep_the_last_snapshot_that_a_clone_needs(direct, name):
     hbsh = direct.source
-    make_table(hbsh, name, spec="'f', {COMPACTION_ENABLED => false}", regions=2)
+    make_table(hbsh, name, spec=NO_COMPACTION, regions=2)
     hbsh("flush", name)
     SOURCE.judge("merge", name, 0)
     hbsh.ruby(f"T = '{name}'; snapshot T, T + 'a'; snapshot T, T + 'b'; clone_snapshot T + 'a', T + 'c'")
@@ -134,7 +134,7 @@ def test_a_stalled_alter_shows_in_procedures_locks_and_its_status(route, name):
 
 def test_a_stalled_flush_shows_among_its_servers_tasks(route, name):
     hbsh = route.source
-    make_table(hbsh, name, rows=1, regions=1, spec="'f', {COPROCESSOR => 'Faults'}")
+    make_table(hbsh, name, rows=1, regions=1, spec=FAULTY)
     region = hbsh.json("locate_region", name, "r")
     server, task = region["server"].rpartition(",")[0], f"Flushing {region['name']}"
     with fault(name, "stall-flush"):
@@ -150,15 +150,12 @@ def test_a_stalled_flush_shows_among_its_servers_tasks(route, name):
 def test_replication_status_shows_each_queue_and_the_sinks(route, name):
     hbsh = route.target
     hbsh("create", name, "f")
-    TARGET.judge("addPeer", name, key_of(SOURCE), name)
-    try:
+    with peer_of_target(name):
         queue = rf" PeerID={name}\n {{9}}Normal Queue: {name}\n {{11}}No Ops shipped .*, Replication Lag=\d+"
         wait_until(lambda: re.search(queue, hbsh("status", "replication").out))
         assert "SINK" not in hbsh("status", "replication", "source").out
         sinks = hbsh("status", "replication", "SINK").out
         assert sinks.count("      SINK: TimeStampStarted=") == 2 and "SOURCE" not in sinks
-    finally:
-        TARGET.judge("removePeer", name)
 
 
 def test_table_help_shows_a_table_object(direct):

@@ -45,8 +45,7 @@ def test_every_cell_arrives_in_every_round(direct, name):
             time.sleep(chance.random() * (1 if limit else 0.4))
             if limit:
                 disturb(chance, direct.source, name)
-            process.kill()
-            process.wait()
+            process.end()
             if TARGET.snapshots(snapshot):
                 direct.target("verify_snapshot", snapshot)
         direct.source("export_snapshot", snapshot, "--to", "target")

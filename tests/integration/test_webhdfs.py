@@ -8,11 +8,11 @@ from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 import pytest
-from support import closed_port, make_snapshot
+from support import closed_port, make_snapshot, webhdfs_port
 
 from harness.lab import SOURCE, wait_until
 
-WEB_PORT = int(SOURCE.hdfs.rpartition(":")[2]) + 1
+WEB_PORT = webhdfs_port(SOURCE)
 WEB = f"webhdfs://localhost:{WEB_PORT}"
 
 
@@ -97,8 +97,7 @@ def test_a_killed_export_goes_on_from_mid_file(direct, name, directory):
     export = ["export_snapshot", name, "--to", WEB + directory]
     process = direct.source.start(*export, "--bandwidth", 2)
     wait_until(lambda: process.poll() is not None or sum(SOURCE.files(f"{directory}/.hbsh/staging").values()))
-    process.kill()
-    process.wait()
+    process.end()
     result = direct.source.json(*export)
     assert 0 < result["bytes_sent"] < result["bytes"]
     direct.source("verify_snapshot", name, "--at", SOURCE.hdfs + directory, "--deep")
