@@ -116,7 +116,11 @@ static json_t *locate_region(Session *session, const json_t *args, GError **erro
 {
     g_autoptr(GString) typed = json_unescaped(json_object_get(args, "row"));
     g_autoptr(GString) row = bytes_unescape(bytes_of_buffer(typed), error);
-    json_auto_t *regions = row ? command_fetch(session, ADMIN_LIST_REGIONS, args, "regions", error) : NULL;
+    if (!row)
+        return NULL;
+    json_auto_t *input =
+        json_pack("{ss so}", "table", json_text(args, "table"), "row", json_escaped(bytes_of_buffer(row)));
+    json_auto_t *regions = command_fetch(session, ADMIN_LIST_REGIONS, input, "regions", error);
     json_each (region, regions) {
         g_autoptr(GString) start = json_unescaped(json_object_get(region, "start"));
         g_autoptr(GString) end = json_unescaped(json_object_get(region, "end"));
