@@ -1,28 +1,37 @@
 #include "replication/regions.h"
 
+#include "admin/fetch.h"
 #include "base/text.h"
+#include "hbase/layout.h"
 #include "hbase/schema.h"
-
-static json_t *fetch_regions(Cluster *cluster, AdminOperation operation, json_t *input, GError **error)
-{
-    json_auto_t *result = admin_call_new(cluster, operation, input, error);
-    json_t *regions = json_object_get(result, "regions");
-    return regions || !result ? json_incref(regions) : fail_null(error, ERROR_FAILED, "The server gave no regions.");
-}
 
 json_t *regions_list(Cluster *cluster, const char *table, GError **error)
 {
-    return fetch_regions(cluster, ADMIN_LIST_REGIONS, json_pack("{ss}", "table", table), error);
+    return admin_fetch(cluster, ADMIN_LIST_REGIONS, json_pack("{ss}", "table", table), "regions", error);
 }
 
 json_t *regions_list_with_loads(Cluster *cluster, const char *table, GError **error)
 {
-    return fetch_regions(cluster, ADMIN_LIST_REGIONS, json_pack("{ss sb}", "table", table, "loads", true), error);
+    return admin_fetch(cluster, ADMIN_LIST_REGIONS, json_pack("{ss sb}", "table", table, "loads", true), "regions",
+                       error);
 }
 
 json_t *regions_list_files(Cluster *cluster, const char *table, GError **error)
 {
-    return fetch_regions(cluster, ADMIN_STORE_FILES, json_pack("{ss}", "table", table), error);
+    return admin_fetch(cluster, ADMIN_STORE_FILES, json_pack("{ss}", "table", table), "regions", error);
+}
+
+json_t *regions_select(const json_t *regions, const json_t *encoded)
+{
+    json_auto_t *wanted = json_object();
+    json_each (name, encoded)
+        json_object_set(wanted, json_string_value(name), name);
+    json_t *chosen = json_array();
+    json_each (region, regions) {
+        if (!encoded || json_object_get(wanted, json_text(region, "encoded")))
+            json_array_append(chosen, region);
+    }
+    return chosen;
 }
 
 json_t *regions_with_replicas(const json_t *regions)
@@ -70,7 +79,7 @@ const json_t *regions_find(const json_t *regions, Bytes key)
 
 json_t *regions_in_transition(Cluster *cluster, const char *table, GError **error)
 {
-    json_auto_t *all = fetch_regions(cluster, ADMIN_TRANSITIONS, NULL, error);
+    json_auto_t *all = admin_fetch(cluster, ADMIN_TRANSITIONS, NULL, "regions", error);
     json_t *own = all ? json_object() : NULL;
     json_each (region, all) {
         if (text_equal(json_text(region, "table"), table))
@@ -81,9 +90,7 @@ json_t *regions_in_transition(Cluster *cluster, const char *table, GError **erro
 
 json_t *regions_fetch_loads(Cluster *cluster, const json_t *servers, GError **error)
 {
-    json_auto_t *reply = admin_call_new(cluster, ADMIN_SERVER_LOADS, json_pack("{sO*}", "servers", servers), error);
-    json_t *loads = json_object_get(reply, "servers");
-    return loads || !reply ? json_incref(loads) : fail_null(error, ERROR_FAILED, "The server gave no loads.");
+    return admin_fetch(cluster, ADMIN_SERVER_LOADS, json_pack("{sO*}", "servers", servers), "servers", error);
 }
 
 char *region_encoded_name(const char *name)
@@ -92,6 +99,22 @@ char *region_encoded_name(const char *name)
     return length > ENCODED_NAME_LENGTH && name[length - 1] == '.'
                ? g_strndup(name + length - 1 - ENCODED_NAME_LENGTH, ENCODED_NAME_LENGTH)
                : g_strdup(name);
+}
+
+char *region_table_name(const char *name)
+{
+    return g_strndup(name, strcspn(name, ","));
+}
+
+char *region_file_key(const char *table, const char *region, const char *file)
+{
+    g_autoptr(GError) foreign = NULL;
+    g_auto(StoreFileName) name = {};
+    g_auto(GStrv) parts = g_strsplit(file ? file : "", "/", 2);
+    if (g_strv_length(parts) != 2 || !store_file_name_parse(parts[1], &name, &foreign))
+        return NULL;
+    store_file_find_home(&name, &table, &region);
+    return hfile_key(table, region, parts[0], name.hfile);
 }
 
 json_t *tables_matching(Cluster *cluster, const char *pattern, GError **error)
@@ -117,9 +140,14 @@ bool table_allow_writes(Cluster *cluster, const char *table, bool allow, GError 
     json_auto_t *schema = admin_table_schema(cluster, table, error);
     if (!schema || schema_setting_is(schema, "READONLY", "true") != allow)
         return schema != NULL;
-    if (allow)
-        json_object_del(json_object_get(schema, "attributes"), "READONLY");
-    else
-        json_object_set_new(json_object_get(schema, "attributes"), "READONLY", json_string("true"));
+    /* The schema itself remembers a value that was spelt out, so that it comes back after a crash too. */
+    json_t *attributes = json_object_get(schema, "attributes");
+    const char *from = allow ? "hbsh.readonly.was" : "READONLY";
+    const char *to = allow ? "READONLY" : "hbsh.readonly.was";
+    json_object_del(attributes, to);
+    json_object_set(attributes, to, json_object_get(attributes, from));
+    json_object_del(attributes, from);
+    if (!allow)
+        json_object_set_new(attributes, "READONLY", json_string("true"));
     return admin_do(cluster, ADMIN_MODIFY_TABLE, json_pack("{ss sO}", "table", table, "schema", schema), error);
 }

@@ -6,6 +6,8 @@
 json_t *regions_list(Cluster *cluster, const char *table, GError **error);
 /* The same, with a "load" for each that is open. */
 json_t *regions_list_with_loads(Cluster *cluster, const char *table, GError **error);
+/* A new array of those with these encoded names, or with NULL of all. */
+json_t *regions_select(const json_t *regions, const json_t *encoded);
 /* A new array, in which each region is followed by its replicas. */
 json_t *regions_with_replicas(const json_t *regions);
 /* The size of a region's files, from its load, rounded down to a MiB. */
@@ -24,8 +26,11 @@ json_t *regions_list_files(Cluster *cluster, const char *table, GError **error);
 
 /* An object that maps each of these servers, or with NULL each live one, to its regions' loads by whole name. */
 json_t *regions_fetch_loads(Cluster *cluster, const json_t *servers, GError **error);
-/* From a whole name. */
+/* Both take a whole name. */
 char *region_encoded_name(const char *name);
+char *region_table_name(const char *name);
+/* The key of the HFile behind one of a region's FAMILY/NAME, or NULL if that is no store file's name. */
+char *region_file_key(const char *table, const char *region, const char *file);
 
 /* The names of the tables that match a pattern as a whole. */
 json_t *tables_matching(Cluster *cluster, const char *pattern, GError **error);

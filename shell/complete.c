@@ -1,5 +1,6 @@
 #include "shell/complete.h"
 
+#include "admin/fetch.h"
 #include "base/text.h"
 #include "shell/terminal.h"
 
@@ -73,8 +74,7 @@ static void read_statement(Place *place, const char *at)
 static json_t *fetch(Session *session, AdminOperation operation, json_t *input, const char *key)
 {
     g_autoptr(GError) ignored = NULL;
-    json_auto_t *owned = input;
-    return command_fetch(session, operation, owned, key, &ignored);
+    return admin_fetch(session_cluster(session), operation, input, key, &ignored);
 }
 
 static json_t *command_names(void)

@@ -77,15 +77,9 @@ static bool check_table_regions(const Checkup *checkup, const char *table, GErro
     return still != NULL;
 }
 
-static json_t *list_tables(const Checkup *checkup, GError **error)
-{
-    const char *pattern = json_text(checkup->args, "tables");
-    return tables_matching(session_cluster(checkup->session), pattern ? pattern : ".*", error);
-}
-
 bool check_regions(const Checkup *checkup, GError **error)
 {
-    json_auto_t *tables = list_tables(checkup, error);
+    json_auto_t *tables = checkup_list_tables(checkup, error);
     json_each (table, tables) {
         if (!check_table_regions(checkup, json_string_value(table), error))
             return false;
@@ -111,7 +105,7 @@ bool check_transitions(const Checkup *checkup, GError **error)
 /* By the servers' own figures, which cost the NameNode nothing. Where files lie on no host, all of those are 0. */
 bool check_locality(const Checkup *checkup, GError **error)
 {
-    json_auto_t *tables = list_tables(checkup, error);
+    json_auto_t *tables = checkup_list_tables(checkup, error);
     json_auto_t *servers = tables ? fetch_servers(checkup, error) : NULL;
     json_auto_t *sizes = json_object();
     json_auto_t *local = json_object();
@@ -119,7 +113,7 @@ bool check_locality(const Checkup *checkup, GError **error)
     bool has_hosts = root && g_str_has_prefix(root, "hdfs:");
     json_each (server, servers) {
         json_each (load, json_object_get(server, "regions")) {
-            g_autofree char *table = g_strndup(json_text(load, "name"), strcspn(json_text(load, "name"), ","));
+            g_autofree char *table = region_table_name(json_text(load, "name"));
             double share = json_number_value(json_object_get(load, "data_locality"));
             gint64 size = json_int(load, "storefile_size_mb");
             has_hosts |= share > 0;

@@ -16,6 +16,10 @@ typedef struct {
 void checkup_add(const Checkup *checkup, Severity severity, const char *subject, char *mend, const char *format, ...)
     G_GNUC_PRINTF(5, 6);
 
+/* The pattern of the tables to look at, and their names. */
+const char *checkup_table_pattern(const Checkup *checkup);
+json_t *checkup_list_tables(const Checkup *checkup, GError **error);
+
 typedef bool Check(const Checkup *checkup, GError **error);
 
 /* cluster_checks.c */

@@ -3,6 +3,7 @@
 #include "commands/groups.h"
 #include "commands/health/findings.h"
 #include "commands/units.h"
+#include "replication/regions.h"
 
 static const char *const severities[] = {"ok", "warning", "critical"};
 
@@ -33,6 +34,16 @@ void checkup_add(const Checkup *checkup, Severity severity, const char *subject,
                           json_pack("{ss ss so so so}", "check", checkup->check, "severity", severities[severity],
                                     "subject", json_valid_string(subject), "message", json_valid_string(message),
                                     "mend", json_valid_string(owned)));
+}
+
+const char *checkup_table_pattern(const Checkup *checkup)
+{
+    return json_text(checkup->args, "tables") ? json_text(checkup->args, "tables") : ".*";
+}
+
+json_t *checkup_list_tables(const Checkup *checkup, GError **error)
+{
+    return tables_matching(session_cluster(checkup->session), checkup_table_pattern(checkup), error);
 }
 
 static Severity worst_of(const json_t *findings, const char *check)

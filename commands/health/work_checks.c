@@ -5,7 +5,6 @@
 #include "commands/units.h"
 #include "replication/compaction/run.h"
 #include "replication/jobs.h"
-#include "replication/regions.h"
 #include "replication/snapshot.h"
 
 /* Cron is taken to call at least this often. */
@@ -69,8 +68,7 @@ bool check_snapshots(const Checkup *checkup, GError **error)
     gint64 max_age = json_int(checkup->args, "max_age");
     if (!max_age)
         return true;
-    const char *pattern = json_text(checkup->args, "tables");
-    json_auto_t *tables = tables_matching(session_cluster(checkup->session), pattern ? pattern : ".*", error);
+    json_auto_t *tables = checkup_list_tables(checkup, error);
     json_auto_t *snapshots =
         tables ? command_fetch(checkup->session, ADMIN_LIST_SNAPSHOTS, NULL, "snapshots", error) : NULL;
     json_auto_t *newest = json_object();
@@ -92,9 +90,8 @@ bool check_snapshots(const Checkup *checkup, GError **error)
 
 static bool check_overdue(const Checkup *checkup, GError **error)
 {
-    const char *pattern = json_text(checkup->args, "tables") ? json_text(checkup->args, "tables") : ".*";
-    json_auto_t *args =
-        json_pack("{ss sO}", "pattern", pattern, "min_age", json_object_get(checkup->args, "compaction_age"));
+    json_auto_t *args = json_pack("{ss sO}", "pattern", checkup_table_pattern(checkup), "min_age",
+                                  json_object_get(checkup->args, "compaction_age"));
     g_auto(Run) run = run_new(checkup->session, args);
     if (!run_find_tasks(&run, error))
         return error_forgive(error, ERROR_NOT_FOUND);

@@ -95,7 +95,7 @@ static void add_server(GHashTable *sums, Sum *total, const char *server, const j
     const char *region;
     json_t *load;
     json_object_foreach (loads, region, load) {
-        g_autofree char *table = g_strndup(region, strcspn(region, ","));
+        g_autofree char *table = region_table_name(region);
         if (view->tables && !g_regex_match(view->tables, table, 0, NULL))
             continue;
         Sum *sum = of_server ? of_server : sum_named(sums, text_equal(view->mode, "tables") ? table : region);

@@ -21,16 +21,19 @@ json_t *compaction_find(Cluster *cluster, const char *table, const json_t *regio
                         GError **error)
 {
     json_auto_t *all = regions_list_files(cluster, table, error);
+    json_auto_t *wanted = regions ? json_object() : json_incref(all);
+    json_each (name, regions)
+        json_object_set(wanted, json_string_value(name), json_object_get(all, json_string_value(name)));
     json_t *found = all ? json_object() : NULL;
     const char *region;
     json_t *files;
-    json_object_foreach (all, region, files) {
+    json_object_foreach (wanted, region, files) {
         json_auto_t *chosen = json_array();
         json_each (file, files) {
             if (json_is_string(file) && (!test || test(json_string_value(file))))
                 json_array_append(chosen, file);
         }
-        if (json_array_size(chosen) > 0 && (!regions || json_has_string(regions, region)))
+        if (json_array_size(chosen) > 0)
             json_object_set(found, region, chosen);
     }
     return found;

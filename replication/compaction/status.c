@@ -25,7 +25,7 @@ static json_t *read_run(Session *session, GError **error)
 static json_t *describe(const char *server, const json_t *load, const json_t *run)
 {
     const char *name = json_text(load, "name");
-    g_autofree char *table = g_strndup(name, strcspn(name, ","));
+    g_autofree char *table = region_table_name(name);
     g_autofree char *region = region_encoded_name(name);
     gint64 total = json_int(load, "total_compacting_kvs");
     const char *state = total > 0 ? "running" : "queued";

@@ -24,19 +24,6 @@ static void survey_clear(Survey *survey)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Survey, survey_clear)
 
-static void add_store_file(const Survey *survey, const char *region, const char *file)
-{
-    g_autoptr(GError) foreign = NULL;
-    g_auto(StoreFileName) name = {};
-    g_auto(GStrv) parts = g_strsplit(file ? file : "", "/", 2);
-    if (g_strv_length(parts) != 2 || !store_file_name_parse(parts[1], &name, &foreign))
-        return;
-    const char *table = survey->table;
-    store_file_find_home(&name, &table, &region);
-    g_autofree char *key = hfile_key(table, region, parts[0], name.hfile);
-    blocks_add_file(survey->blocks, key);
-}
-
 static bool look(Survey *survey, GError **error)
 {
     survey_clear(survey);
@@ -45,8 +32,12 @@ static bool look(Survey *survey, GError **error)
     survey->blocks = survey->regions ? blocks_new(survey->cluster, survey->table, error) : NULL;
     json_each (region, survey->blocks ? survey->regions : NULL) {
         blocks_add_region(survey->blocks, json_text(region, "server"));
-        json_each (file, json_object_get(files, json_text(region, "encoded")))
-            add_store_file(survey, json_text(region, "encoded"), json_string_value(file));
+        json_each (file, json_object_get(files, json_text(region, "encoded"))) {
+            g_autofree char *key =
+                region_file_key(survey->table, json_text(region, "encoded"), json_string_value(file));
+            if (key)
+                blocks_add_file(survey->blocks, key);
+        }
     }
     return survey->blocks &&
            blocks_place(survey->blocks, survey->root ? survey->root->files : NULL, survey->spread, error);

@@ -5,6 +5,8 @@
 
 #define SCOPE_SETTING "REPLICATION_SCOPE"
 
+/* peers.c */
+
 json_t *peers_list(Cluster *cluster, GError **error);
 /* One of them, or ERROR_NOT_FOUND. */
 json_t *peers_find(Cluster *cluster, const char *id, GError **error);
@@ -15,6 +17,8 @@ bool peer_leads_to(const json_t *peer, const json_t *key);
 /* Fails if an enabled peer sends the table's edits to the target. A restore there would drop those that it has sent
  * since the snapshot, and it would never send them again. */
 bool peers_check_none_feeds(Cluster *source, Cluster *target, const char *table, GError **error);
+
+/* scopes.c */
 
 /* A copy of the schema in which each family has the scope of its namesake in `model`, or else the fallback. */
 json_t *scopes_apply(const json_t *schema, const json_t *model, const char *fallback);

@@ -1,7 +1,6 @@
 #include "replication/restore/online.h"
 
 #include "base/text.h"
-#include "hbase/schema.h"
 #include "replication/compaction/rewrite.h"
 #include "replication/regions.h"
 #include "replication/restore/fit.h"
@@ -99,8 +98,7 @@ static bool check_all(const Restore *restore, GError **error)
         return fail(error, ERROR_FAILED, "It needs HBase " SWAP_FIRST_RELEASE " or later.");
     if (!text_equal(restore->state, "ENABLED"))
         return fail(error, ERROR_FAILED, "It is not enabled.");
-    if (schema_find_family_with(restore->schema, "IS_MOB", "true") ||
-        schema_find_family_with(restore->old_schema, "IS_MOB", "true"))
+    if (restore_has_mob(restore))
         return fail(error, ERROR_FAILED, "It has a MOB family, whose values lie outside its regions.");
     gint64 estimate = online_estimate_pause(restore);
     if (estimate > swap_max_pause(restore) * 1000)

@@ -23,11 +23,7 @@ static bool is_closed(const json_t *region)
 
 static json_t *choose(const json_t *regions, const json_t *only)
 {
-    json_auto_t *chosen = json_array();
-    json_each (region, regions) {
-        if (!only || json_has_string(only, json_text(region, "encoded")))
-            json_array_append(chosen, region);
-    }
+    json_auto_t *chosen = regions_select(regions, only);
     return regions_with_replicas(chosen);
 }
 
@@ -85,10 +81,19 @@ static bool step_towards(const Pause *pause, const Goal *goal, const json_t *onl
     return !may_ask || ask_for(pause, goal, regions, moving, error);
 }
 
+/* Each look scans the table's rows in hbase:meta, which the master needs for the very work that is waited for. So the
+ * rest is no shorter than the last look took. */
+static bool rest(gint64 began, gint64 looked, GError **error)
+{
+    gint64 now = g_get_monotonic_time();
+    return interrupt_sleep(CLAMP(MAX((now - began) / 32, now - looked), POLL_INTERVAL, G_TIME_SPAN_SECOND), error);
+}
+
 static bool reach(const Pause *pause, const Goal *goal, const json_t *only, const Retry *deadline, GError **error)
 {
     Retry since = retry_within(0);
     for (Retry next_request = since;;) {
+        gint64 looked = g_get_monotonic_time();
         bool may_ask = retry_expired(&next_request);
         const char *state = may_ask ? admin_table_state(pause->cluster, pause->table, error) : "";
         if (text_equal(state, "DISABLED") || text_equal(state, "ABSENT"))
@@ -104,9 +109,7 @@ static bool reach(const Pause *pause, const Goal *goal, const json_t *only, cons
             return fail(error, ERROR_BUSY, "Region %s is %s, and not %s, after %" G_GINT64_FORMAT " s.",
                         json_text(straggler, "name"), json_text(straggler, "state"), goal->word,
                         (deadline->deadline - deadline->started) / G_TIME_SPAN_SECOND);
-        if (straggler &&
-            !interrupt_sleep(CLAMP((g_get_monotonic_time() - since.started) / 32, POLL_INTERVAL, G_TIME_SPAN_SECOND),
-                             error))
+        if (straggler && !rest(since.started, looked, error))
             return false;
     }
 }

@@ -65,21 +65,22 @@ static json_t *plan_splits(const Restore *restore, const json_t *regions)
 }
 
 /* Starts a batch, and waits for it. Adds the regions of those that fail to `refused`, and keeps the last cause. */
-static void make_changes(Cluster *cluster, AdminOperation operation, const json_t *changes, json_t *refused,
-                         GError **cause)
+static void make_batch(Cluster *cluster, AdminOperation operation, const json_t *changes, size_t first, json_t *refused,
+                       GError **cause)
 {
-    size_t count = MIN(json_array_size(changes), AT_ONCE);
+    size_t count = MIN(json_array_size(changes) - first, AT_ONCE);
     json_t *started[AT_ONCE] = {};
     GError *errors[AT_ONCE] = {};
     for (size_t i = 0; i < count; i++)
-        started[i] = admin_start(cluster, operation, json_object_get(json_array_get(changes, i), "input"), &errors[i]);
+        started[i] =
+            admin_start(cluster, operation, json_object_get(json_array_get(changes, first + i), "input"), &errors[i]);
     for (size_t i = 0; i < count; i++) {
         if (json_object_get(started[i], "procedure"))
             admin_await(cluster, ADMIN_PROCEDURE, started[i], cluster_patience(cluster), &errors[i]);
         json_decref(started[i]);
         if (!errors[i])
             continue;
-        json_array_extend(refused, json_object_get(json_array_get(changes, i), "regions"));
+        json_array_extend(refused, json_object_get(json_array_get(changes, first + i), "regions"));
         g_clear_error(cause);
         *cause = errors[i];
     }
@@ -109,7 +110,9 @@ static bool reshape(const Restore *restore, const char *step, Planner *plan, Adm
             return false;
         g_autoptr(GError) cause = NULL;
         json_auto_t *refused = json_array();
-        make_changes(restore->cluster, operation, changes, refused, &cause);
+        /* No two changes touch one region, so the plan holds until one fails. */
+        for (size_t first = 0; first < json_array_size(changes) && !cause; first += AT_ONCE)
+            make_batch(restore->cluster, operation, changes, first, refused, &cause);
         setbacks = cause ? setbacks + 1 : 0;
         if (setbacks > MAX_SETBACKS)
             return fail(error, ERROR_FAILED, "The master will not %s regions of %s: %s", step, restore->table,

@@ -3,7 +3,6 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "hbase/grants.h"
-#include "hbase/schema.h"
 #include "replication/locality/locality.h"
 #include "replication/restore/by_master.h"
 #include "replication/restore/failsafe.h"
@@ -71,9 +70,7 @@ static bool suits_a_swap(const Restore *restore)
     g_autoptr(GError) never = NULL;
     return restore->root && text_equal(restore->state, "ENABLED") &&
            !cluster_is_before(restore->cluster, SWAP_FIRST_RELEASE, &never) &&
-           (is_online(restore) ||
-            (has_same_boundaries(restore) && !schema_find_family_with(restore->schema, "IS_MOB", "true") &&
-             !schema_find_family_with(restore->old_schema, "IS_MOB", "true")));
+           (is_online(restore) || (has_same_boundaries(restore) && !restore_has_mob(restore)));
 }
 
 static bool swap_with_retries(const Restore *restore, const char *failsafe, SwapOutcome *outcome, GError **error)

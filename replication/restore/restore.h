@@ -40,6 +40,8 @@ bool restore_survey(Restore *restore, const Manifest *manifest, GError **error);
 bool restore_inspect(Restore *restore, GError **error);
 /* Sets the fields up to "peers" but the manifest, for a snapshot that has this schema. */
 bool restore_survey_schema(Restore *restore, const json_t *schema, GError **error);
+/* Whether the table has a MOB family, or will have. */
+bool restore_has_mob(const Restore *restore);
 /* Asks before a table is replaced, or made where peers replicate it. The sentence says the former. */
 bool restore_confirm(const Restore *restore, const char *replacement, GError **error);
 

@@ -90,6 +90,12 @@ bool restore_survey_schema(Restore *restore, const json_t *schema, GError **erro
     return check_tracker(restore, error) && check_schema(restore, restore->schema, error) && find_peers(restore, error);
 }
 
+bool restore_has_mob(const Restore *restore)
+{
+    return schema_find_family_with(restore->schema, "IS_MOB", "true") ||
+           schema_find_family_with(restore->old_schema, "IS_MOB", "true");
+}
+
 /* The master alone would leave the tracker's lists as they were, and the table would serve its old rows. */
 static bool survey_without_files(Restore *restore, GError **error)
 {
