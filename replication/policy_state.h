@@ -13,10 +13,3 @@ bool policy_state_write(const Location *home, const char *policy, const json_t *
 
 bool policy_is_paused(const Location *home, bool *paused, GError **error);
 bool policy_set_paused(Location *home, bool paused, GError **error);
-
-/* Whether a snapshot is one that an export policy of this cluster has still to send. */
-typedef struct ExportDebts ExportDebts;
-ExportDebts *policy_find_debts(Session *session, Cluster *cluster, GError **error);
-void policy_debts_free(ExportDebts *debts);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ExportDebts, policy_debts_free)
-bool policy_owes_export(const ExportDebts *debts, const json_t *snapshot);

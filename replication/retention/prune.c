@@ -5,7 +5,7 @@
 #include "replication/calendar.h"
 #include "replication/catalog.h"
 #include "replication/export/verify.h"
-#include "replication/policy_state.h"
+#include "replication/retention/debts.h"
 #include "replication/retention/hold.h"
 #include "replication/retention/tiers.h"
 #include "replication/snapshot.h"
@@ -16,7 +16,7 @@ typedef struct {
     Session *session;
     const json_t *args;
     Location *location;
-    const ExportDebts *debts; /* NULL at a plain location */
+    const GPtrArray *debts; /* NULL at a plain location */
 } Prune;
 
 /* An object that maps each table to the descriptions that the patterns own, newest first. */
@@ -87,7 +87,7 @@ static bool keep_if_needed(const Prune *prune, json_t *snapshot, GError **error)
     bool held;
     if (!hold_is_on(prune->location, name, &held, error))
         return false;
-    if (held || (prune->debts && policy_owes_export(prune->debts, snapshot)))
+    if (held || (prune->debts && debts_include(prune->debts, snapshot)))
         keep(snapshot, held ? "held" : "not yet exported");
     if (json_text(snapshot, "kept") || !prune->location->is_live)
         return true;
@@ -174,8 +174,8 @@ json_t *prune_run(Session *session, const json_t *args, GError **error)
         return fail_null(error, ERROR_USAGE, "Say what to keep, with KEEP, KEEP_DAILY, KEEP_WEEKLY or KEEP_MONTHLY.");
     g_autoptr(GTimeZone) zone = calendar_find_zone(json_text(args, "time_zone"), error);
     Prune prune = {session, args, zone ? location_find(session, json_text(args, "at"), error) : NULL};
-    g_autoptr(ExportDebts) debts =
-        prune.location && prune.location->cluster ? policy_find_debts(session, prune.location->cluster, error) : NULL;
+    g_autoptr(GPtrArray) debts =
+        prune.location && prune.location->cluster ? debts_find(session, prune.location->cluster, error) : NULL;
     prune.debts = debts;
     json_auto_t *by_table = !prune.location || *error ? NULL : find_owned(&prune, error);
     return by_table ? prune_owned(&prune, by_table, zone, error) : NULL;
