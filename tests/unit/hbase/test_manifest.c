@@ -107,3 +107,16 @@ Test(manifest, a_hole_or_overlap_is_found_whatever_a_split_parent_covers)
         cr_assert_eq(manifest_cover(manifest), cases[i].cover, "%s", cases[i].regions);
     }
 }
+
+Test(manifest, a_family_in_the_schema_cannot_lead_out_of_its_region)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Manifest) manifest = manifest_of_text("[{'files': ['ab']}]", &error);
+    Bytes *family = &manifest->data->table_schema->column_families[0]->name;
+    g_free(family->data);
+    *family = wire_own_bytes(bytes_of_string("../f"));
+    g_autoptr(GByteArray) packed = g_byte_array_new();
+    wire_put_message(packed, manifest->data);
+    cr_assert_null(manifest_of(bytes_of_array(packed), &error));
+    assert_error(&error, ERROR_CORRUPT, "'../f' is no column family name");
+}
