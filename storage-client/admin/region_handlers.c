@@ -29,7 +29,9 @@ static json_t *region_to_json(const Region *region)
 json_t *handle_list_regions(HBase *hbase, const json_t *input, GError **error)
 {
     const char *table = json_text(input, "table");
-    g_autoptr(GPtrArray) regions = meta_list_regions(hbase, table, error);
+    g_autoptr(GString) row = json_object_get(input, "row") ? json_unescaped(json_object_get(input, "row")) : NULL;
+    g_autoptr(GPtrArray) regions =
+        row ? meta_list_nearest(hbase, table, bytes_of_buffer(row), error) : meta_list_regions(hbase, table, error);
     if (!regions || (regions->len == 0 && !meta_require_serving(hbase, table, error)))
         return NULL;
     json_auto_t *loads = json_object();
@@ -86,6 +88,7 @@ static void add_files(void *context, const Region *region, const void *message)
 json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
 {
     json_auto_t *by_region = json_object();
+    g_autoptr(GString) row = json_object_get(input, "row") ? json_unescaped(json_object_get(input, "row")) : NULL;
     Pb__GetStoreFileRequest request = PB__GET_STORE_FILE_REQUEST__INIT;
     Sweep sweep = {
         .table = json_text(input, "table"),
@@ -95,6 +98,7 @@ json_t *handle_store_files(HBase *hbase, const json_t *input, GError **error)
         .wanted = is_listed,
         .context = &(Listing){json_text(input, "region"), by_region},
         .timeout_seconds = hbase->timeout_seconds,
+        .row = row,
     };
     return sweep_regions(hbase, &sweep, error) ? json_pack("{sO}", "regions", by_region) : NULL;
 }

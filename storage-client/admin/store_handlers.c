@@ -59,6 +59,8 @@ static json_t *sweep_chosen(HBase *hbase, const json_t *input, Sweep sweep, GErr
     if (*error || !check_family(hbase, input, error))
         return NULL;
     Chosen chosen = {json_object_get(input, "regions"), json_string_value(json_array_get(server, 0))};
+    g_autoptr(GString) row = json_object_get(input, "row") ? json_unescaped(json_object_get(input, "row")) : NULL;
+    sweep.row = row;
     sweep.table = json_text(input, "table");
     sweep.wanted = is_chosen;
     sweep.visit = count_region;

@@ -23,7 +23,8 @@ static const struct {
     [ADMIN_MODIFY_TABLE] = {gateway_modify_table, FIELDS("table", "schema", "reopen_regions", "nonce")},
     [ADMIN_ALTER_PROGRESS] = {gateway_alter_progress, FIELDS("table")},
     [ADMIN_DROP_TABLE] = {gateway_drop_table, FIELDS("table", "nonce")},
-    [ADMIN_LIST_REGIONS] = {gateway_list_regions, FIELDS("table", "loads")},
+    /* A gateway lists every region, whatever the row. */
+    [ADMIN_LIST_REGIONS] = {gateway_list_regions, FIELDS("table", "loads", "row")},
     [ADMIN_REGION_EDGES] = {gateway_region_edges, FIELDS("table")},
     [ADMIN_PUT] = {gateway_put, FIELDS("table", "row", "column", "value", "timestamp")},
     [ADMIN_GET] = {gateway_get, FIELDS(SOME_CELLS, "row")},
