@@ -220,18 +220,12 @@ typedef struct {
     int done;
 } Running;
 
-/* A task may be long, so the time for repeating it counts from its first failure. */
 static bool run_task(void *context, size_t index, GError **error)
 {
     Running *running = context;
-    Retry retry = {};
-    while (!running->tasks->task(running->tasks->context, index, error)) {
-        retry = retry.started ? retry : retry_within(file_store_timeout(running->load->root->files));
-        if (!retry_again(&retry, error))
-            return false;
-    }
-    g_atomic_int_inc(&running->done);
-    return true;
+    bool done = running->tasks->task(running->tasks->context, index, error);
+    g_atomic_int_add(&running->done, done);
+    return done;
 }
 
 static void show_progress(void *context)
@@ -246,7 +240,8 @@ static void show_progress(void *context)
 bool load_run_tasks(Load *load, const LoadTasks *tasks, GError **error)
 {
     Running running = {load, tasks};
-    bool done = parallel_run(&(Parallel){tasks->count, load->workers, run_task, show_progress, &running}, error);
+    Parallel work = {tasks->count, load->workers, run_task, show_progress, &running, file_store_timeout(load->root->files)};
+    bool done = parallel_run(&work, error);
     load->session->console->progress(load->session->console, NULL);
     return done;
 }
