@@ -92,7 +92,7 @@ static json_t *load_directory(Load *load, FileStore *store, bool moves, GError *
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(Given));
     g_array_set_clear_func(files, given_clear);
     Directory directory = {load, store, files, moves};
-    if (!list_files(&directory, error) || (moves && !intact_allow_moves(load, store, error)) ||
+    if ((moves && !intact_allow_moves(load, store, error)) || !list_files(&directory, error) ||
         !load_run_tasks(load, &(LoadTasks){"Writing", files->len, stage_file, &directory}, error)) {
         g_prefix_error(error, "Cannot load %s: ", file_store_url(store));
         return NULL;

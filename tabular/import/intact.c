@@ -49,10 +49,11 @@ static bool has_sound_end(const HFileSource *source, const HFileTail *tail, GErr
     g_autoptr(GByteArray) end = reader ? file_read_rest(reader, MAX_END_SIZE, error) : NULL;
     WireReader blocks = {end ? bytes_of_array(end) : (Bytes){}};
     for (BlockHeader header; blocks.rest.len > TRAILER_SIZE;) {
-        g_autoptr(GByteArray) contents = block_parse_header(blocks.rest, MAX_END_SIZE, &header)
-                                             ? block_expand(&header, wire_get_bytes(&blocks, header.whole_size), tail->codec)
-                                             : NULL;
-        if (!contents)
+        if (!block_parse_header(blocks.rest, MAX_END_SIZE, &header))
+            return false;
+        g_autoptr(GByteArray) contents = block_expand(&header, wire_get_bytes(&blocks, header.whole_size), tail->codec);
+        /* The index of meta blocks is empty, and so does not expand. */
+        if (blocks.failed || (!contents && header.plain_size > 0))
             return false;
     }
     return blocks.rest.len == TRAILER_SIZE;
