@@ -23,7 +23,14 @@ static bool begins_with(Bytes bytes, Bytes prefix)
     return bytes.len >= prefix.len && bytes_compare((Bytes){prefix.len, bytes.data}, prefix) == 0;
 }
 
-/* Spaces may be part of a key, so only an empty line is passed over. */
+/* A blank at either end may be part of the key or a slip, and a wrong guess would let a row into the dump. */
+static GString *parse_key(Bytes text, GError **error)
+{
+    if (text.len > 0 && (g_ascii_isspace(text.data[0]) || g_ascii_isspace(text.data[text.len - 1])))
+        return fail_null(error, ERROR_USAGE, "The key begins or ends with a blank. Remove it, or write a space as \\x20.");
+    return bytes_unescape(text, error);
+}
+
 static bool load_excluded(Names *keys, const Session *session, const char *path, GError **error)
 {
     g_auto(Lines) lines = {};
@@ -34,7 +41,7 @@ static bool load_excluded(Names *keys, const Session *session, const char *path,
             return true;
         if ((size += line.size) > MAX_EXCLUDED_SIZE)
             return fail(error, ERROR_USAGE, "%s is larger than the limit of %d MiB.", path, MAX_EXCLUDED_SIZE >> 20);
-        g_autoptr(GString) key = bytes_unescape(line.text, error);
+        g_autoptr(GString) key = parse_key(line.text, error);
         if (!key) {
             g_prefix_error(error, "Line %" G_GUINT64_FORMAT " of %s: ", lines.number, path);
             return false;
