@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "hbase/hfile.h"
 
 typedef struct {
     const json_t *schema;
@@ -12,5 +13,14 @@ typedef struct {
 /* Those of a region's FAMILY/NAME that are in the chosen family. */
 json_t *need_chosen_files(const Need *need, const json_t *files);
 
+typedef enum {
+    NEED_NONE,
+    NEED_IF_OUTDATED, /* only if a file is outdated, which takes a look inside them */
+    NEED_SURE,
+} NeedVerdict;
+
 /* Takes the region's load and those files. */
-bool need_is_there(const Need *need, const json_t *load, const json_t *files);
+NeedVerdict need_judge(const Need *need, const json_t *load, const json_t *files);
+
+/* Whether a major compaction would give one of them another codec or block encoding. */
+bool need_is_outdated(const Need *need, const json_t *file, const HFileInfo *info);

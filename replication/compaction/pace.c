@@ -61,8 +61,9 @@ static gint64 deadline_of(const Run *run)
 
 static json_t *fetch_files(const Run *run, const Task *task, GError **error)
 {
-    json_auto_t *reply = admin_call_new(run->cluster, ADMIN_STORE_FILES,
-                                        json_pack("{ss ss}", "table", task->table, "region", task->region), error);
+    json_auto_t *reply = admin_call_new(
+        run->cluster, ADMIN_STORE_FILES,
+        json_pack("{ss ss ss}", "table", task->table, "region", task->region, "row", task->start), error);
     return reply ? need_chosen_files(&(Need){.options = run->args},
                                      json_object_get(json_object_get(reply, "regions"), task->region))
                  : NULL;
@@ -100,8 +101,8 @@ static bool advance(Run *run, Task *task, const json_t *load, bool may_start, GE
         json_decref(task->files);
         task->files = json_incref(files);
         return admin_do(run->cluster, ADMIN_MAJOR_COMPACT,
-                        json_pack("{ss s[s] sO*}", "table", task->table, "regions", task->region, "family",
-                                  json_object_get(run->args, "family")),
+                        json_pack("{ss s[s] ss sO*}", "table", task->table, "regions", task->region, "row", task->start,
+                                  "family", json_object_get(run->args, "family")),
                         error);
     }
     return true;

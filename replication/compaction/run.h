@@ -25,6 +25,7 @@ typedef enum { TASK_WAITING, TASK_RUNNING, TASK_DONE, TASK_FAILED, TASK_GONE } T
 
 typedef struct {
     char *table, *region, *name; /* the region's encoded name, and its whole one */
+    char *start;                 /* its first key, as printed */
     const char *server;          /* interned */
     gint64 last_major_ms;
     TaskState state;
@@ -42,6 +43,7 @@ typedef struct {
     GHashTable *known; /* the encoded name of each region that has been looked at, to its task or NULL */
     json_t *failures;  /* of {"table", "region", "message", "stuck"} */
     json_int_t skipped;
+    bool lacks_files; /* they have been found to be out of reach */
 } Run;
 
 /* tasks.c */
@@ -55,6 +57,12 @@ bool run_find_tasks(Run *run, GError **error);
 bool run_refresh(Run *run, const char *table, GError **error);
 void run_fail(Run *run, const char *table, Task *task, const char *format, ...) G_GNUC_PRINTF(4, 5);
 size_t run_count(const Run *run, TaskState state);
+
+/* outdated.c */
+
+/* Takes an array of {"region": as listed, "files": its FAMILY/NAME}, and sets "outdated" in each that has a file with
+ * another codec or encoding than its family's. Files that are out of reach get a notice, and count as up to date. */
+bool run_find_outdated(Run *run, const char *table, json_t *doubtful, GError **error);
 
 /* pace.c */
 

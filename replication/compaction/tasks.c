@@ -14,6 +14,7 @@ static void task_free(void *data)
     g_free(task->table);
     g_free(task->region);
     g_free(task->name);
+    g_free(task->start);
     g_free(task);
 }
 
@@ -56,21 +57,45 @@ size_t run_count(const Run *run, TaskState state)
     return count;
 }
 
-/* A region whose server gave no load is taken to be in need, and is judged when it is reached. */
-static void consider(Run *run, const char *table, const json_t *region, const json_t *all_files)
+static void decide(Run *run, const char *table, const json_t *region, bool is_in_need)
 {
-    const json_t *load = json_object_get(region, "load");
-    Need need = {json_object_get(run->schemas, table), run->args, g_get_real_time() / 1000};
-    const json_t *listed = json_object_get(all_files, json_text(region, "encoded"));
-    json_auto_t *files = need_chosen_files(&need, listed);
-    Task *task = !load || !listed || need_is_there(&need, load, files) ? g_new(Task, 1) : NULL;
+    Task *task = is_in_need ? g_new(Task, 1) : NULL;
     g_hash_table_insert(run->known, g_strdup(json_text(region, "encoded")), task);
     run->skipped += !task;
     if (!task)
         return;
-    *task = (Task){g_strdup(table), g_strdup(json_text(region, "encoded")), g_strdup(json_text(region, "name")),
-                   g_intern_string(json_text(region, "server")), json_int(load, "last_major_compaction_ts")};
+    *task = (Task){g_strdup(table),
+                   g_strdup(json_text(region, "encoded")),
+                   g_strdup(json_text(region, "name")),
+                   g_strdup(json_text(region, "start")),
+                   g_intern_string(json_text(region, "server")),
+                   json_int(json_object_get(region, "load"), "last_major_compaction_ts")};
     g_ptr_array_add(run->tasks, task);
+}
+
+/* A region whose server gave no load is taken to be in need, and is judged when it is reached. */
+static bool consider(Run *run, const char *table, const json_t *regions, GError **error)
+{
+    Need need = {json_object_get(run->schemas, table), run->args, g_get_real_time() / 1000};
+    /* One closed region fails that call, and must not hold up the others. */
+    g_autoptr(GError) unlisted = NULL;
+    json_auto_t *all_files = regions_list_files(run->cluster, table, &unlisted);
+    json_auto_t *doubtful = json_array();
+    json_each (region, regions) {
+        const json_t *load = json_object_get(region, "load");
+        const json_t *listed = json_object_get(all_files, json_text(region, "encoded"));
+        json_auto_t *files = need_chosen_files(&need, listed);
+        NeedVerdict verdict = load && listed ? need_judge(&need, load, files) : NEED_SURE;
+        if (verdict == NEED_IF_OUTDATED)
+            json_array_append_new(doubtful, json_pack("{sO sO}", "region", region, "files", files));
+        else
+            decide(run, table, region, verdict == NEED_SURE);
+    }
+    if (!run_find_outdated(run, table, doubtful, error))
+        return false;
+    json_each (item, doubtful)
+        decide(run, table, json_object_get(item, "region"), json_flag(item, "outdated"));
+    return true;
 }
 
 /* A move cuts a compaction short, so the region waits for its turn on the new server. */
@@ -111,17 +136,14 @@ bool run_refresh(Run *run, const char *table, GError **error)
     if (!regions)
         return !*error;
     json_auto_t *present = json_object();
-    json_auto_t *files = NULL;
+    json_auto_t *unknown = json_array();
     json_each (region, regions) {
         json_object_set(present, json_text(region, "encoded"), region);
-        if (g_hash_table_contains(run->known, json_text(region, "encoded")))
-            continue;
-        /* One closed region fails that call, and must not hold up the others. */
-        g_autoptr(GError) unlisted = NULL;
-        files = files ? files : regions_list_files(run->cluster, table, &unlisted);
-        files = files ? files : json_object();
-        consider(run, table, region, files);
+        if (!g_hash_table_contains(run->known, json_text(region, "encoded")))
+            json_array_append(unknown, region);
     }
+    if (json_array_size(unknown) > 0 && !consider(run, table, unknown, error))
+        return false;
     for (guint i = 0; i < run->tasks->len; i++) {
         Task *task = run->tasks->pdata[i];
         if (text_equal(task->table, table))
