@@ -2,6 +2,7 @@ import os
 import sys
 
 from bench import (
+    commands,
     compaction,
     dumps,
     exports,
@@ -12,6 +13,7 @@ from bench import (
     reads,
     restores,
     s3,
+    scale,
     sftp,
     start,
     tunnel,
@@ -22,6 +24,7 @@ from harness import lab
 
 CASES = {
     "start": start.run,
+    "commands": commands.run,
     "export": exports.large,
     "local": exports.local,
     "sftp": sftp.run,
@@ -37,6 +40,7 @@ CASES = {
     "restore": restores.run_all,
     "compaction": compaction.run_all,
     "memory": memory.run,
+    "scale": scale.run,
 }
 
 

@@ -1,10 +1,12 @@
 """Timing, and the lines of the report."""
 
 import os
+import resource
 import statistics
 import subprocess
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from harness import lab
 
@@ -22,6 +24,27 @@ def run(command: Words, stdin: str = "") -> str:
     if done.returncode != 0:
         raise RuntimeError(f"{command} failed: {done.stderr[-2000:]}")
     return done.stdout
+
+
+@dataclass(frozen=True, order=True)
+class Usage:
+    seconds: float
+    processor_seconds: float
+    megabytes: float
+    output: str
+
+
+def processor_seconds_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def usage_of(command: Words) -> Usage:
+    """The peak memory comes from GNU time, since that of a child of this process would count Python's too."""
+    started, spent = time.perf_counter(), processor_seconds_of_children()
+    output = run(["time", "-f", "%M", "-o", WORK / "usage", *command])
+    elapsed, spent = time.perf_counter() - started, processor_seconds_of_children() - spent
+    return Usage(elapsed, spent, int((WORK / "usage").read_text()) * 1024 / 1e6, output)
 
 
 def seconds(action: Callable[[], object], runs: int, before: Callable[[], object] = lambda: None) -> float:

@@ -4,8 +4,7 @@ import hashlib
 import shutil
 from pathlib import Path
 
-from bench import measure
-from bench.measure import WORK, hbsh, note
+from bench.measure import WORK, hbsh, note, usage_of
 
 
 def varint(number: int) -> bytes:
@@ -43,11 +42,10 @@ def run() -> None:
         write_snapshot(WORK / "near", *shape)
         export = hbsh("export_snapshot", "s", "--from", f"file://{WORK}/near", "--to", f"file://{WORK}/far")
         for turn in ("", ", again"):
-            measure.run(["time", "-f", "%M %e", "-o", WORK / "usage", *export])
-            kibibytes, elapsed = (WORK / "usage").read_text().split()
+            usage = usage_of(export)
             note(
                 f"peak memory, {work}{turn}",
-                f"{int(kibibytes) * 1024 / 1e6:.0f} MB in {elapsed} s (target: under 200 MB)",
+                f"{usage.megabytes:.0f} MB in {usage.seconds:.2f} s (target: under 200 MB)",
             )
         for side in ("near", "far"):
             shutil.rmtree(WORK / side)
