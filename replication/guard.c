@@ -2,12 +2,14 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "base/program.h"
 #include "replication/job.h"
 #include "replication/journal.h"
 #include "replication/restore/swap.h"
 
 #include <poll.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -53,8 +55,9 @@ static bool spawn(const Session *session, const Location *home, const char *job,
 {
     g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, silence);
     const char *config = config_path(session->config);
-    const char *argv[] = {"/proc/self/exe",           "hbsh-guard", "-C", home->name, "guard_job", job, seconds,
-                          config ? "--config" : NULL, config,       NULL};
+    g_autofree char *program = program_path();
+    const char *argv[] = {
+        program, "hbsh-guard", "-C", home->name, "guard_job", job, seconds, config ? "--config" : NULL, config, NULL};
     GSpawnFlags flags = G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL;
     g_autoptr(GError) problem = NULL;
     return g_spawn_async_with_pipes_and_fds(NULL, argv, NULL, flags, leave_session, NULL, -1, -1, -1, &line,
@@ -129,6 +132,8 @@ json_t *guard_run(Session *session, const json_t *args, GError **error)
         home && location_adopt(home, &(FileAttributes){}, 0700, error) ? journal_read(home->files, id, error) : NULL;
     if (!record)
         return NULL;
+    /* Whoever kills every hbsh by name must leave this one to put the table back. */
+    prctl(PR_SET_NAME, "guard");
     say(LINE, READY);
     if (!watch(home, json_text(record, "table"), owner.pid, json_int(args, "silence")))
         return json_object();
