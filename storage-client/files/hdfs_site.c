@@ -99,7 +99,7 @@ static bool is_same(const Address *a, const Address *b)
 }
 
 /* As in Hadoop, a service's name may be written with the usual port. A service that is ill defined has no members. */
-static char *find_service(const Site *site, const Address *sought, NameNodePort port)
+char *hdfs_site_find_service(const Site *site, const Address *sought, NameNodePort port)
 {
     g_autoptr(GPtrArray) services = list_services(site);
     for (guint i = 0; i < services->len; i++) {
@@ -126,7 +126,8 @@ GArray *hdfs_site_resolve(const Site *site, const char *authority, NameNodePort 
         if (!address_parse(items[i] ? items[i] : "", ports[port].usual, &g_array_index(addresses, Address, i), error))
             return NULL;
     }
-    g_autofree char *service = count == 1 ? find_service(site, &g_array_index(addresses, Address, 0), port) : NULL;
+    g_autofree char *service =
+        count == 1 ? hdfs_site_find_service(site, &g_array_index(addresses, Address, 0), port) : NULL;
     return service ? list_addresses(site, service, port, error) : g_steal_pointer(&addresses);
 }
 
@@ -139,7 +140,7 @@ static bool setting_has(const Site *site, const char *key, const char *part)
 
 GArray *hdfs_site_find_web(const Site *site, const Address *namenode, NameNodePort *port, GError **error)
 {
-    g_autofree char *service = find_service(site, namenode, NAMENODE_RPC);
+    g_autofree char *service = hdfs_site_find_service(site, namenode, NAMENODE_RPC);
     if (!service)
         return fail_null(error, ERROR_FAILED, "The site files do not say where %s:%d serves it.", namenode->host,
                          namenode->port);

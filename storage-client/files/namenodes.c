@@ -18,6 +18,7 @@ static const ExceptionRule exceptions[] = {
     {"RecoveryInProgressException", ERROR_BUSY},
     {"RetriableException", ERROR_MOVED, "The NameNode is not ready: "},
     {"SafeModeException", ERROR_BUSY},
+    {"SecretManager$InvalidToken", ERROR_DENIED, "HDFS refuses the delegation token: "},
     {"SecurityException", ERROR_DENIED, "HDFS: "},
     {"StandbyException", ERROR_MOVED, "The NameNode is not the active one: "},
     {},

@@ -83,6 +83,22 @@ char *login_principal(Login *login, GError **error)
     return tickets_view(login->tickets, &view, error) ? kdc_name(view.kdc, view.client) : NULL;
 }
 
+bool login_lend_ticket(Login *login, const char *path, GError **error)
+{
+    g_auto(TicketView) view = {};
+    if (!tickets_view(login->tickets, &view, error))
+        return false;
+    krb5_context context = view.kdc->context;
+    g_autofree char *name = g_strconcat("FILE:", path, NULL);
+    krb5_ccache cache = NULL;
+    krb5_error_code code = krb5_cc_resolve(context, name, &cache);
+    code = code ? code : krb5_cc_initialize(context, cache, view.client);
+    code = code ? code : krb5_cc_copy_creds(context, view.cache, cache);
+    if (cache)
+        krb5_cc_close(context, cache);
+    return !code || kdc_fail(view.kdc, code, error, "Cannot write the ticket cache %s", path);
+}
+
 /* Behind a gateway, this machine's DNS knows nothing of the cluster's hosts. */
 static bool takes_names_as_given(const Reach *reach)
 {

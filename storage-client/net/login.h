@@ -33,6 +33,9 @@ char *login_name_server(Login *login, const char *principal, const char *host, G
 /* The value of the Authorization header for one request to a Hadoop web server: "Negotiate ...". */
 char *login_negotiate(Login *login, const char *host, GError **error);
 
+/* Writes a ticket cache from which another program can act as this principal. */
+bool login_lend_ticket(Login *login, const char *path, GError **error);
+
 Tickets *login_tickets(const Login *login);
 /* The realm of the NameNode in the site files, or NULL. */
 const char *login_hadoop_realm(const Login *login);

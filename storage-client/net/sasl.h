@@ -50,6 +50,8 @@ Sasl *sasl_for_kerberos(Login *login, const char *server, const char *realm, con
                         const char *peer);
 /* DIGEST-MD5, as DataNodes speak it. The first step takes the server's challenge. */
 Sasl *sasl_for_digest(const char *user, const char *password, const Protections *wanted, const char *peer);
+/* The same, as NameNodes speak it to the holder of a delegation token. */
+Sasl *sasl_for_delegation(const char *user, const char *password, const Protections *wanted, const char *peer);
 void sasl_free(Sasl *sasl);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sasl, sasl_free)
 

@@ -1,4 +1,4 @@
-/* RFC 2831, as far as DataNodes use it. Cyrus SASL has it too, in a module that may not be installed, and that on
+/* RFC 2831, as far as HDFS uses it. Cyrus SASL has it too, in a module that may not be installed, and that on
  * OpenSSL 3 leaks 6 KB with each private connection. */
 #define OPENSSL_SUPPRESS_DEPRECATED /* RC4 is otherwise only in a provider that is not loaded */
 
@@ -10,9 +10,6 @@
 #include <openssl/rand.h>
 #include <openssl/rc4.h>
 
-/* DataNodes call themselves 0, as host and as realm. */
-#define REALM "0"
-#define URI "hdfs/0"
 #define NONCE_COUNT "00000001"
 
 enum { MD5_SIZE = 16, MAC_SIZE = 10, TRAILER_SIZE = 6, MAX_TOKEN_SIZE = 65536 };
@@ -25,7 +22,7 @@ typedef struct {
 
 typedef struct {
     Sasl base;
-    const char *user, *password;
+    const char *user, *password, *realm, *uri;
     char *proof; /* what the server must answer, once it has been asked */
     guint8 session_key[MD5_SIZE];
     Direction sending, receiving;
@@ -53,7 +50,8 @@ static char *to_hex(const guint8 digest[MD5_SIZE])
 static char *compute_proof(const Digest *self, const char *method, const char *nonce, const char *own_nonce)
 {
     bool wraps = self->base.protection != PROTECTION_AUTHENTICATION;
-    g_autofree char *request = g_strconcat(method, ":" URI, wraps ? ":00000000000000000000000000000000" : "", NULL);
+    g_autofree char *request =
+        g_strconcat(method, ":", self->uri, wraps ? ":00000000000000000000000000000000" : "", NULL);
     g_autofree char *request_hex = g_compute_checksum_for_string(G_CHECKSUM_MD5, request, -1);
     g_autofree char *key_hex = to_hex(self->session_key);
     g_autofree char *all = g_strjoin(":", key_hex, nonce, NONCE_COUNT, own_nonce,
@@ -88,7 +86,7 @@ static bool respond(Digest *self, const char *challenge, GByteArray *response, G
     if (!sasl_choose(&self->base, read_offer(challenge), error))
         return false;
     g_autofree char *own_nonce = to_hex(random);
-    g_autofree char *secret = g_strjoin(":", self->user, REALM, self->password, NULL);
+    g_autofree char *secret = g_strjoin(":", self->user, self->realm, self->password, NULL);
     g_autofree char *nonces = g_strjoin(":", "", nonce, own_nonce, NULL);
     hash(NULL, secret, self->session_key);
     hash(self->session_key, nonces, self->session_key);
@@ -96,11 +94,11 @@ static bool respond(Digest *self, const char *challenge, GByteArray *response, G
     g_autofree char *theirs = compute_proof(self, "", nonce, own_nonce);
     self->proof = g_strconcat("rspauth=", theirs, NULL);
     /* Of the other ciphers, 3DES is far slower, and the rest have short keys. */
-    g_autofree char *text =
-        g_strdup_printf("charset=utf-8,username=\"%s\",realm=\"" REALM "\",nonce=\"%s\",nc=" NONCE_COUNT
-                        ",cnonce=\"%s\",digest-uri=\"" URI "\",maxbuf=16777215,response=%s,qop=%s%s",
-                        self->user, nonce, own_nonce, ours, protection_sasl_name(self->base.protection),
-                        self->base.protection == PROTECTION_PRIVACY ? ",cipher=rc4" : "");
+    g_autofree char *text = g_strdup_printf("charset=utf-8,username=\"%s\",realm=\"%s\",nonce=\"%s\",nc=" NONCE_COUNT
+                                            ",cnonce=\"%s\",digest-uri=\"%s\",maxbuf=16777215,response=%s,qop=%s%s",
+                                            self->user, self->realm, nonce, own_nonce, self->uri, ours,
+                                            protection_sasl_name(self->base.protection),
+                                            self->base.protection == PROTECTION_PRIVACY ? ",cipher=rc4" : "");
     g_byte_array_append(response, (const guint8 *)text, (guint)strlen(text));
     return true;
 }
@@ -127,7 +125,7 @@ static bool step(Sasl *sasl, Bytes challenge, GByteArray *response, GError **err
         return fail(error, ERROR_FAILED, "The NameNode's secret is not known to %s.", sasl->peer);
     sasl->is_complete = derive_keys(self, &self->sending, "client-to-server") &&
                         derive_keys(self, &self->receiving, "server-to-client");
-    return sasl->is_complete || fail(error, ERROR_FAILED, "OpenSSL has no MD5, which secure DataNodes need.");
+    return sasl->is_complete || fail(error, ERROR_FAILED, "OpenSSL has no MD5, which a secure HDFS needs.");
 }
 
 /* Gives what follows the next message: its MAC, then the number 1 and the message's own number. */
@@ -190,7 +188,17 @@ Sasl *sasl_for_digest(const char *user, const char *password, const Protections 
         .base = {&mechanism, peer, *wanted, .max_plain = MAX_TOKEN_SIZE - MAC_SIZE - TRAILER_SIZE},
         .user = user,
         .password = password,
+        .realm = "0", /* DataNodes call themselves that, as host and as realm */
+        .uri = "hdfs/0",
         .plain = g_byte_array_new(),
     };
+    return &self->base;
+}
+
+Sasl *sasl_for_delegation(const char *user, const char *password, const Protections *wanted, const char *peer)
+{
+    Digest *self = (Digest *)sasl_for_digest(user, password, wanted, peer);
+    self->realm = "default";
+    self->uri = "/default";
     return &self->base;
 }

@@ -1,6 +1,7 @@
 /* The blocks of an erasure-coded or encrypted file are not its contents. Those pass through WebHDFS instead, whose
  * DataNodes code them, while all else about the file is still done natively. */
 #include "files/hdfs/login.h"
+#include "files/hdfs/tokens.h"
 #include "files/webhdfs/webhdfs.h"
 
 #include <string.h>
@@ -35,6 +36,11 @@ static bool check_same_file(FileStore *store, FileStore *web, const char *path, 
 
 static FileStore *open_web(HdfsStore *store, const char *path, GError **error)
 {
+    pb_auto Hdfs__Token *token = hdfs_uses_kerberos(store) ? tokens_find(store, error) : NULL;
+    if (token)
+        error_set(error, ERROR_UNSUPPORTED, "That needs Kerberos, and here there is only a delegation token.");
+    if (*error)
+        return NULL;
     FileServer server = {.user = hdfs_names_user(store) ? store->user : NULL, .reach = store->base.reach};
     g_autoptr(GArray) addresses = server.namenodes =
         hdfs_site_find_web(server.reach->site, namenodes_address(&store->namenodes, 0), &server.namenode_port, error);

@@ -1,6 +1,7 @@
 #include "files/hdfs/ipc.h"
 
 #include "files/hdfs/login.h"
+#include "files/hdfs/tokens.h"
 
 #define PROTOCOL "org.apache.hadoop.hdfs.protocol.ClientProtocol"
 
@@ -15,12 +16,13 @@ static void put_header(GByteArray *out, HdfsStore *store, int id, int attempt)
     wire_put_delimited(out, &header);
 }
 
+/* A delegation token says whose it is, so with one there is no name. */
 static void put_context(GByteArray *out, HdfsStore *store, char *name)
 {
     Hdfs__UserInformation user = HDFS__USER_INFORMATION__INIT;
     user.effective_user = name;
     Hdfs__IpcConnectionContext context = HDFS__IPC_CONNECTION_CONTEXT__INIT;
-    context.user_info = &user;
+    context.user_info = name ? &user : NULL;
     context.protocol = PROTOCOL;
     guint frame = wire_begin_frame(out);
     put_header(out, store, CONTEXT_CALL_ID, -1);
@@ -46,13 +48,15 @@ static Socket *open_connection(HdfsStore *store, const Address *server, GByteArr
 {
     const Reach *reach = store->base.reach;
     bool is_simple = !hdfs_uses_kerberos(store);
-    g_autoptr(Socket) socket = reach_dial(reach, "the NameNode", server, store->base.timeout_seconds, error);
-    if (!socket || (!is_simple && !namenode_log_in(reach, socket, server->host, error)))
+    pb_auto Hdfs__Token *token = is_simple ? NULL : tokens_find(store, error);
+    g_autoptr(Socket) socket =
+        *error ? NULL : reach_dial(reach, "the NameNode", server, store->base.timeout_seconds, error);
+    if (!socket || (!is_simple && !namenode_log_in(reach, socket, server->host, token, error)))
         return NULL;
     if (is_simple)
         g_byte_array_append(out, (const guint8 *)"hrpc\x09\x00\x00", 7);
-    g_autofree char *user = is_simple ? g_strdup(store->user) : login_principal(reach->login, error);
-    if (!user)
+    g_autofree char *user = is_simple ? g_strdup(store->user) : NULL;
+    if (!is_simple && !token && !(user = login_principal(reach->login, error)))
         return NULL;
     put_context(out, store, user);
     return g_steal_pointer(&socket);

@@ -10,8 +10,9 @@ enum { IPC_MAX_REPLY_SIZE = 128 << 20 };
 /* Whether the store's URL names a user, which asks for simple authentication. */
 bool hdfs_names_user(const HdfsStore *store);
 bool hdfs_uses_kerberos(const HdfsStore *store);
-/* Sends the preamble, logs in with Kerberos, and gives the socket its protection. */
-bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, GError **error);
+/* Sends the preamble, logs in with the delegation token, or for NULL with Kerberos, and gives the socket its
+ * protection. */
+bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, const Hdfs__Token *token, GError **error);
 
 /* datanode_login.c */
 

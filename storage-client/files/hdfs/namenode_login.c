@@ -1,4 +1,4 @@
-/* Kerberos in Hadoop RPC, where each token travels in a call of its own, also after the handshake. */
+/* SASL in Hadoop RPC, where each of its messages travels in a call of its own, also after the handshake. */
 #include "base/text.h"
 #include "files/hdfs/login.h"
 #include "files/hdfs/sasl.pb-c.h"
@@ -36,8 +36,13 @@ static void put_message(GByteArray *out, Hdfs__RpcSasl__State state, Bytes token
     wire_end_frame(out, frame);
 }
 
-/* `server` is the principal whose ticket was shown, if one was. */
-static Hdfs__RpcSasl *receive_message(Socket *socket, size_t limit, const char *server, GError **error)
+typedef struct {
+    const Reach *reach;
+    const char *server; /* the principal whose ticket is shown, or NULL for a delegation token */
+} Handshake;
+
+/* The handshake is NULL before it has begun and once it is over. */
+static Hdfs__RpcSasl *receive_message(Socket *socket, size_t limit, const Handshake *handshake, GError **error)
 {
     g_autoptr(GByteArray) frame = socket_receive_frame(socket, limit, error);
     if (!frame)
@@ -45,8 +50,10 @@ static Hdfs__RpcSasl *receive_message(Socket *socket, size_t limit, const char *
     WireReader reader = {.rest = bytes_of_array(frame)};
     pb_auto Hdfs__RpcResponseHeader *header = wire_get_delimited(&reader, &hdfs__rpc_response_header__descriptor);
     Hdfs__RpcSasl *message = NULL;
-    if (header && header->error_msg && server)
-        sasl_explain_refusal(socket, server, header->error_msg, error);
+    if (header && header->error_msg && handshake && handshake->server)
+        sasl_explain_refusal(socket, handshake->server, header->error_msg, error);
+    else if (header && header->error_msg && handshake)
+        namenodes_set_exception(handshake->reach, header->exception_class_name, header->error_msg, error);
     else if (!header || header->call_id != (guint32)SASL_CALL_ID ||
              !(message = wire_get_delimited(&reader, &hdfs__rpc_sasl__descriptor)))
         socket_reject_reply(socket, error);
@@ -64,10 +71,11 @@ static GByteArray *receive_wrapped(Socket *socket, size_t limit, GError **error)
     return message ? g_byte_array_append(g_byte_array_new(), message->token.data, (guint)message->token.len) : NULL;
 }
 
-static Hdfs__RpcSasl__Auth *find_kerberos(const Socket *socket, const Hdfs__RpcSasl *offer, GError **error)
+static Hdfs__RpcSasl__Auth *find_method(const Socket *socket, const Hdfs__RpcSasl *offer, const char *name,
+                                        GError **error)
 {
     for (size_t i = 0; i < offer->n_auths; i++) {
-        if (text_equal(offer->auths[i]->method, "KERBEROS") && offer->auths[i]->protocol && offer->auths[i]->server_id)
+        if (text_equal(offer->auths[i]->method, name) && offer->auths[i]->protocol && offer->auths[i]->server_id)
             return offer->auths[i];
     }
     return fail_null(error, ERROR_DENIED,
@@ -101,26 +109,30 @@ static char *name_server(const Reach *reach, const Hdfs__RpcSasl__Auth *method, 
         host, claimed, expected);
 }
 
-static bool shake_hands(Socket *socket, Sasl *sasl, Hdfs__RpcSasl__Auth *method, const char *server, GError **error)
+/* The offer of DIGEST-MD5 brings its first challenge, and the news of success the server's proof. */
+static bool shake_hands(Socket *socket, Sasl *sasl, Hdfs__RpcSasl__Auth *method, const Handshake *handshake,
+                        GError **error)
 {
     g_autoptr(GByteArray) token = g_byte_array_new();
-    if (!sasl_step(sasl, (Bytes){}, token, error))
+    if (!sasl_step(sasl, method->challenge, token, error))
         return false;
+    method->has_challenge = false;
     for (;; method = NULL) {
         g_autoptr(GByteArray) out = g_byte_array_new();
         put_message(out, method ? HDFS__RPC_SASL__STATE__INITIATE : HDFS__RPC_SASL__STATE__RESPONSE,
                     bytes_of_array(token), method);
         if (!socket_send(socket, bytes_of_array(out), error))
             return false;
-        pb_auto Hdfs__RpcSasl *reply = receive_message(socket, MAX_HANDSHAKE_SIZE, server, error);
-        if (reply && reply->state == HDFS__RPC_SASL__STATE__SUCCESS)
-            return sasl->is_complete || socket_reject_reply(socket, error);
-        if (!reply || !sasl_step(sasl, reply->token, token, error))
+        pb_auto Hdfs__RpcSasl *reply = receive_message(socket, MAX_HANDSHAKE_SIZE, handshake, error);
+        bool is_last = reply && reply->state == HDFS__RPC_SASL__STATE__SUCCESS;
+        if (!reply || ((!is_last || reply->token.len > 0) && !sasl_step(sasl, reply->token, token, error)))
             return false;
+        if (is_last)
+            return sasl->is_complete || socket_reject_reply(socket, error);
     }
 }
 
-bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, GError **error)
+bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, const Hdfs__Token *token, GError **error)
 {
     static const SaslFraming framing = {put_wrapped, receive_wrapped};
     g_autoptr(GByteArray) out = g_byte_array_append(g_byte_array_new(), (const guint8 *)"hrpc\x09\x00\xDF", 7);
@@ -130,13 +142,17 @@ bool namenode_log_in(const Reach *reach, Socket *socket, const char *host, GErro
         !socket_send(socket, bytes_of_array(out), error))
         return false;
     pb_auto Hdfs__RpcSasl *offer = receive_message(socket, MAX_HANDSHAKE_SIZE, NULL, error);
-    Hdfs__RpcSasl__Auth *method = offer ? find_kerberos(socket, offer, error) : NULL;
-    g_autofree char *server = method ? name_server(reach, method, host, error) : NULL;
-    if (!server)
+    Hdfs__RpcSasl__Auth *method = offer ? find_method(socket, offer, token ? "TOKEN" : "KERBEROS", error) : NULL;
+    g_autofree char *server = method && !token ? name_server(reach, method, host, error) : NULL;
+    if (*error)
         return false;
+    g_autofree char *user = token ? g_base64_encode(token->identifier.data, token->identifier.len) : NULL;
+    g_autofree char *password = token ? g_base64_encode(token->password.data, token->password.len) : NULL;
+    const char *peer = socket_peer(socket);
     g_autoptr(Sasl) sasl =
-        sasl_for_kerberos(reach->login, server, login_hadoop_realm(reach->login), &wanted, socket_peer(socket));
-    if (!shake_hands(socket, sasl, method, server, error))
+        token ? sasl_for_delegation(user, password, &wanted, peer)
+              : sasl_for_kerberos(reach->login, server, login_hadoop_realm(reach->login), &wanted, peer);
+    if (!shake_hands(socket, sasl, method, &(Handshake){reach, server}, error))
         return false;
     sasl_protect(g_steal_pointer(&sasl), socket, &framing, IPC_MAX_REPLY_SIZE);
     return true;
