@@ -10,6 +10,7 @@
 #include "replication/regions.h"
 #include "replication/restore/restore.h"
 #include "replication/retention/hold.h"
+#include "replication/shards/yarn.h"
 #include "replication/snapshot.h"
 
 typedef struct {
@@ -236,7 +237,8 @@ static json_t *copy_in_job(Copy *copy, Job *job, GError **error)
 static json_t *preview(const Copy *copy)
 {
     session_plan(copy->session, "Take a snapshot of %s on %s.", copy->table, copy->from->name);
-    session_plan(copy->session, "Send the files that %s lacks.", copy->to->name);
+    session_plan(copy->session, "Send the files that %s lacks%s.", copy->to->name,
+                 yarn_is_chosen(copy->args) ? ", on YARN" : "");
     if (copy->target && !copy->note)
         session_plan(copy->session, "Create table %s there from the snapshot, and check it.", copy->as);
     else if (copy->target)
@@ -259,7 +261,7 @@ json_t *copy_run(Session *session, const json_t *args, GError **error)
         return NULL;
     copy.target = copy.to->cluster;
     copy.origin = (Origin){json_text(cluster_identity(copy.source, error), "id"), copy.table};
-    if (!check_first(&copy, error))
+    if (!yarn_check(session, copy.from, copy.to, args, error) || !check_first(&copy, error))
         return NULL;
     if (session->plan)
         return preview(&copy);

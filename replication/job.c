@@ -6,9 +6,6 @@
 
 #include <unistd.h>
 
-/* In the state directory, a file for each job that has its journal somewhere else. */
-#define SIGNPOSTS "elsewhere"
-
 const char *job_id(const Job *job)
 {
     return json_text(job->record, "id");
@@ -44,58 +41,6 @@ static bool save(const Job *job, json_t *record, GError **error)
     return journal_write(job->home->files, record, error);
 }
 
-/* Signposts only help `jobs` to look in the right places, so a failure to keep them is no failure of the job. */
-static void set_signpost(const Job *job, const char *id, bool standing)
-{
-    g_autoptr(GError) ignored = NULL;
-    Location *state = location_of_state(job->session, job->session->cluster, SIGNPOSTS, &ignored);
-    if (state && standing)
-        file_save(state->files, id, bytes_of_string(job->home->name), &ignored);
-    else if (state)
-        file_remove(state->files, id, &ignored);
-}
-
-json_t *job_list_other_homes(Session *session, GError **error)
-{
-    Location *state = location_of_state(session, session->cluster, SIGNPOSTS, error);
-    g_autoptr(GPtrArray) entries = state ? file_list(state->files, "", error) : NULL;
-    json_t *homes = entries ? json_array() : NULL;
-    for (guint i = 0; entries && i < entries->len; i++) {
-        g_autoptr(GError) ignored = NULL;
-        g_autoptr(GByteArray) bytes =
-            file_load(state->files, ((FileEntry *)entries->pdata[i])->name, PATH_MAX, &ignored);
-        g_autofree char *name = bytes && bytes->len ? bytes_to_string(bytes_of_array(bytes)) : NULL;
-        if (name && !json_has_string(homes, name))
-            json_array_append_new(homes, json_valid_string(name));
-    }
-    return homes;
-}
-
-Location *job_state_home(Session *session, Cluster *cluster, GError **error)
-{
-    const json_t *identity = cluster_identity(cluster, error);
-    if (!identity)
-        return NULL;
-    const char *id = json_text(identity, "id");
-    g_autofree char *name = g_strcanon(g_strconcat("cluster-", id, NULL), G_CSET_a_2_z G_CSET_DIGITS "-", '_');
-    return location_of_state(session, cluster, name, error);
-}
-
-static Location *adopted(const Session *session, Location *home, GError **error)
-{
-    return home && (session->plan || location_adopt(home, &(FileAttributes){}, 0700, error)) ? home : NULL;
-}
-
-Location *job_choose_home(Session *session, Cluster *cluster, const char *consequence, GError **error)
-{
-    Location *root = adopted(session, location_of_cluster(session, cluster, error), error);
-    if (root || !consequence || error_is(*error, ERROR_INTERRUPTED))
-        return root;
-    session_notice(session, "%s %s", consequence, (*error)->message);
-    g_clear_error(error);
-    return adopted(session, job_state_home(session, cluster, error), error);
-}
-
 /* Carries out a list's actions above the depth, newest first. One that fails stays, with those before it. */
 static bool run_actions(const Job *job, json_t *record, const char *list, size_t depth, GError **error)
 {
@@ -115,7 +60,7 @@ static bool retire(const Job *job, json_t *record, const char *state, GError **e
     g_auto(Shield) shield = shield_raise();
     set_text(record, "state", state);
     json_object_set_new(record, "updated", json_integer(g_get_real_time() / 1000));
-    set_signpost(job, json_text(record, "id"), false);
+    job_set_signpost(job, json_text(record, "id"), false);
     return journal_retire(job->home->files, record, error);
 }
 
@@ -208,7 +153,7 @@ Job *job_begin(Session *session, const JobStart *start, GError **error)
     set_text(job->record, "host", g_get_host_name());
     json_object_set_new(job->record, "pid", json_integer(getpid()));
     if (start->home->cluster != session->cluster && !start->home->is_state)
-        set_signpost(job, job_id(job), true);
+        job_set_signpost(job, job_id(job), true);
     return g_steal_pointer(&job);
 }
 
@@ -299,7 +244,12 @@ json_t *job_end(Job *job, json_t *result, GError **error)
     if (lease_is_lost(job->lease))
         return fail_null(error, ERROR_UNKNOWN, "Another job took over from %s, which was silent for too long.",
                          job_id(job));
-    record_end(job, error);
+    if (job->is_waiting && !*error) {
+        set_text(job->record, "state", "waiting");
+        save(job, job->record, error);
+    } else {
+        record_end(job, error);
+    }
     if (*error)
         return NULL;
     set_text(outcome, "job", job_id(job));

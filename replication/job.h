@@ -12,6 +12,7 @@ typedef struct {
     Lease *lease;
     json_t *record;
     bool worth_resuming; /* if it fails, its leftovers stay for resume_job */
+    bool is_waiting;     /* even if it succeeds, it stays open for resume_job */
     Guard *guard;
 } Job;
 
@@ -52,6 +53,8 @@ Location *job_state_home(Session *session, Cluster *cluster, GError **error);
 /* The cluster's root, adopted, where a guard can work and other operators see the job. If that is out of reach and
  * there is a `consequence`, it is given as a notice, and the home is the state directory. */
 Location *job_choose_home(Session *session, Cluster *cluster, const char *consequence, GError **error);
+/* Notes in the state directory that the job with this id is open in this job's home, or no longer is. */
+void job_set_signpost(const Job *job, const char *id, bool standing);
 /* The names of the other homes in which jobs that were started from here have not ended, as a JSON array. */
 json_t *job_list_other_homes(Session *session, GError **error);
 

@@ -10,8 +10,6 @@ void location_free(Location *location)
     g_free(location);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Location, location_free)
-
 static Location *keep(Session *session, const char *key, Location *location)
 {
     g_hash_table_insert(session->locations, g_strdup(key), location);

@@ -22,6 +22,7 @@ typedef struct {
 Location *location_find(Session *session, const char *name, GError **error);
 Location *location_of_cluster(Session *session, Cluster *cluster, GError **error);
 void location_free(Location *location);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Location, location_free)
 
 /* Where the current cluster's `state` setting points: a place for jobs that change no root. */
 Location *location_of_state(Session *session, const Cluster *cluster, const char *subdirectory, GError **error);

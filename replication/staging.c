@@ -29,6 +29,11 @@ char *staging_replaced_path(const char *table)
     return path_in(table, "replaced");
 }
 
+char *staging_runs_path(const char *table)
+{
+    return path_in(table, "runs");
+}
+
 char *staging_claim_path(const char *table, guint32 manifest_crc)
 {
     g_autofree char *name = g_strdup_printf("claim-%08x", manifest_crc);

@@ -10,6 +10,9 @@ char *staging_file_name(const char *key);
 /* The snapshot's directory while it is being written, and the one that it replaces while that is set aside. */
 char *staging_draft_path(const char *table);
 char *staging_replaced_path(const char *table);
+/* Holds the runs of shards, each under its id, and with the suffix once it is closed. */
+char *staging_runs_path(const char *table);
+#define CLOSED_RUN_SUFFIX ".closed"
 /* On a flat store, files go straight to the archive. Until they are published, a manifest here names them. */
 char *staging_claim_path(const char *table, guint32 manifest_crc);
 

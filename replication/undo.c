@@ -7,6 +7,7 @@
 #include "replication/restore/by_master.h"
 #include "replication/restore/pause.h"
 #include "replication/restore/swap.h"
+#include "replication/shards/yarn.h"
 #include "replication/snapshot.h"
 #include "replication/staging.h"
 
@@ -73,6 +74,12 @@ json_t *undo_put_back_snapshot(const char *table, const char *snapshot)
     return json_pack("{ss ss ss}", "action", "put_back_snapshot", "table", table, "name", snapshot);
 }
 
+json_t *undo_stop_shards(const Cluster *cluster, const char *table, const char *run)
+{
+    return json_pack("{ss ss ss ss}", "action", "stop_shards", "table", table, "name", run, "cluster",
+                     cluster_name(cluster));
+}
+
 Cluster *undo_find_cluster(Session *session, const json_t *reference, GError **error)
 {
     const char *name = json_text(reference, "cluster");
@@ -97,7 +104,8 @@ typedef struct {
     const Location *home;
     Cluster *cluster;
     const char *table, *name;
-    bool stale, served;
+    const json_t *action;
+    bool stale;
 } Undo;
 
 static bool switch_on(const Undo *undo, GError **error)
@@ -139,7 +147,7 @@ static bool roll_back(const Undo *undo, GError **error)
     if (!state || (undo->stale && !text_equal(state, "DISABLED")))
         return state != NULL;
     return master_roll_back(undo->session, undo->home, undo->cluster, undo->table, undo->name,
-                            undo->stale || undo->served, error);
+                            undo->stale || json_flag(undo->action, "served"), error);
 }
 
 static bool delete_snapshot(const Undo *undo, GError **error)
@@ -165,6 +173,11 @@ static bool put_back_snapshot(const Undo *undo, GError **error)
     return staging_put_back(undo->home, undo->table, undo->name, error);
 }
 
+static bool stop_shards(const Undo *undo, GError **error)
+{
+    return yarn_stop(undo->session, undo->home, undo->table, undo->name, json_text(undo->action, "cluster"), error);
+}
+
 bool undo_run(Session *session, const Location *home, const json_t *action, bool stale, GError **error)
 {
     static const struct {
@@ -182,9 +195,9 @@ bool undo_run(Session *session, const Location *home, const json_t *action, bool
         {"remove_staging", false, true, false, remove_staging},
         {"remove_working_copy", false, false, true, remove_working_copy},
         {"put_back_snapshot", false, true, true, put_back_snapshot},
+        {"stop_shards", false, true, true, stop_shards},
     };
-    Undo undo = {
-        session, home, NULL, json_text(action, "table"), json_text(action, "name"), stale, json_flag(action, "served")};
+    Undo undo = {session, home, NULL, json_text(action, "table"), json_text(action, "name"), action, stale};
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
         /* The names become paths, and anyone who can write the root can write a journal. */
         if (!text_equal(actions[i].name, json_text(action, "action")) ||

@@ -18,6 +18,8 @@ json_t *undo_drop_clone(Cluster *cluster, const char *clone);
 json_t *undo_remove_staging(const char *table);
 json_t *undo_remove_working_copy(const char *job);
 json_t *undo_put_back_snapshot(const char *table, const char *snapshot);
+/* So is this, which also kills the run's application on that cluster's YARN. */
+json_t *undo_stop_shards(const Cluster *cluster, const char *table, const char *run);
 
 /* `stale` means that the job's own process is gone, and so others may have used the table since. */
 bool undo_run(Session *session, const Location *home, const json_t *action, bool stale, GError **error);

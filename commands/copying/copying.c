@@ -8,6 +8,9 @@
 #include "replication/copy.h"
 #include "replication/export/export.h"
 #include "replication/export/verify.h"
+#include "replication/shards/external.h"
+#include "replication/shards/run.h"
+#include "replication/shards/worker.h"
 
 static json_t *export_snapshot(Session *session, const json_t *args, GError **error)
 {
@@ -31,6 +34,22 @@ static void render_export(GString *out, const json_t *, const json_t *result)
         units_append_time(g_string_append(out, "The copy expires at "), json_int(result, "expires"));
         g_string_append(out, ".\n");
     }
+}
+
+static void render_plan(GString *out, const json_t *args, const json_t *result)
+{
+    g_autofree char *size = text_of_size((guint64)json_int(result, "bytes_sent"));
+    g_string_append_printf(
+        out, "Job %s waits for %ld files, %s. Run export_shard '%s' for shards 0 to %ld, and then commit_export.\n",
+        json_text(result, "job"), json_int(result, "files_sent"), size, json_text(args, "plan"),
+        json_int(result, "shards") - 1);
+}
+
+static void render_shard(GString *out, const json_t *, const json_t *result)
+{
+    g_autofree char *size = text_of_size((guint64)json_int(result, "bytes_sent"));
+    g_string_append_printf(out, "Shard %ld is done. This attempt sent %ld files, %s.\n", json_int(result, "shard"),
+                           json_int(result, "files_sent"), size);
 }
 
 static void render_copy(GString *out, const json_t *args, const json_t *result)
@@ -57,6 +76,8 @@ static void render_verify(GString *out, const json_t *, const json_t *result)
 
 // clang-format off
 #define WORKERS_OPTION {"workers", PARAM_INT, "How many files to work on at once. The default is 8.", .min = 1, .max = MAX_WORKERS}
+#define SHARDS_OPTION {"shards", PARAM_INT, "How many parts to send at once, each with its own WORKERS. The default is one for each 8 GiB, up to 200.", .min = 1, .max = MAX_SHARDS}
+#define PLAN_PARAM {"plan", PARAM_STRING}
 // clang-format on
 
 static const Param transfer_options[] = {
@@ -67,6 +88,28 @@ static const Param transfer_options[] = {
      "A cap on the whole job, in MiB a second, or 0 for none. The default is the clusters' bandwidth setting.",
      .max = 1000000},
     {"deep", PARAM_BOOL, "Check the target's files by reading every byte, and send again those that are damaged."},
+    {},
+};
+
+static const Param engine_options[] = {
+    {"engine", PARAM_STRING,
+     "What sends the files: this process, which is the default, or a job on this cluster's YARN.",
+     .choices = "local|yarn"},
+    SHARDS_OPTION,
+    {"queue", PARAM_STRING, "The YARN queue."},
+    {},
+};
+
+static const Param export_options[] = {
+    {"to", PARAM_STRING, "A cluster or a location. The default is this cluster.", COMPLETE_CLUSTER},
+    {"from", PARAM_STRING, "Likewise.", COMPLETE_CLUSTER},
+    {"target", PARAM_SNAPSHOT, "The snapshot's name at the target."},
+    {"overwrite", PARAM_BOOL, "Replace another snapshot of that name, once the new one is whole."},
+    {"ttl", PARAM_DURATION,
+     "When the copy expires, counted from now, or 0 for never. The default is the snapshot's own expiry."},
+    {"chuser", PARAM_STRING, "The owner of new files. The default is that of the target's root."},
+    {"chgroup", PARAM_STRING, "Their group, likewise."},
+    {"chmod", PARAM_STRING, "Their mode in octal, as in '750', likewise."},
     {},
 };
 
@@ -89,7 +132,7 @@ static const Command commands[] = {
                     "Restore only at these times of day, as in '05:00-06:00'. At any other, the job waits for "
                     "resume_job."},
                    TIME_ZONE_OPTION),
-            transfer_options, snapshot_options, restore_options, online_options),
+            transfer_options, engine_options, snapshot_options, restore_options, online_options),
         .example = "copy_table 'orders', TO => 'dr', ONLINE => true\ncopy_table 'orders', TO => "
                    "'sftp://backup.example/srv/hbase', KEEP => 7",
         .run = copy_run,
@@ -102,24 +145,46 @@ static const Command commands[] = {
         .details =
             "Files that the target holds are not sent again, and an export that was cut off goes on where it stopped.",
         .params = PARAMS({"name", PARAM_SNAPSHOT, .complete = COMPLETE_SNAPSHOT, .optional = true}),
-        .options = OPTIONS(
-            PARAMS(
-                {"to", PARAM_STRING, "A cluster or a location. The default is this cluster.", COMPLETE_CLUSTER},
-                {"from", PARAM_STRING, "Likewise.", COMPLETE_CLUSTER},
-                {"target", PARAM_SNAPSHOT, "The snapshot's name at the target."},
-                {"overwrite", PARAM_BOOL, "Replace another snapshot of that name, once the new one is whole."},
-                {"ttl", PARAM_DURATION,
-                 "When the copy expires, counted from now, or 0 for never. The default is the snapshot's own expiry."},
-                {"chuser", PARAM_STRING, "The owner of new files. The default is that of the target's root."},
-                {"chgroup", PARAM_STRING, "Their group, likewise."},
-                {"chmod", PARAM_STRING, "Their mode in octal, as in '750', likewise."}),
-            transfer_options, stock_export_options),
+        .options = OPTIONS(export_options, transfer_options, engine_options, stock_export_options),
         .example = "export_snapshot 'orders-0102', TO => 'dr'\nexport_snapshot 'orders-0102', FROM => "
                    "'sftp://backup.example/srv/hbase'",
         .run = export_snapshot,
         .render = render_export,
         .asks = true,
         .takes_java_flags = true,
+    },
+    {
+        .name = "plan_export",
+        .summary = "Cut an export into shards, for a scheduler such as Kubernetes or Slurm to run",
+        .details =
+            "It writes the file PLAN, which holds no secret. Its job then waits for commit_export or cancel_job. "
+            "Both ends must be on HDFS.",
+        .params = PARAMS(SNAPSHOT_PARAM, PLAN_PARAM),
+        .options = OPTIONS(export_options, transfer_options, PARAMS(SHARDS_OPTION)),
+        .example = "plan_export 'orders-0102', 'plan.json', TO => 'dr', SHARDS => 50",
+        .run = external_plan_run,
+        .render = render_plan,
+        .asks = true,
+    },
+    {
+        .name = "export_shard",
+        .summary = "Send one shard of a planned export",
+        .details =
+            "It needs only the plan, and may be run again, or twice at once. Shards count from 0. The default is "
+            "$JOB_COMPLETION_INDEX or $SLURM_ARRAY_TASK_ID.",
+        .params = PARAMS(PLAN_PARAM, {"shard", PARAM_INT, .optional = true}),
+        .example = "export_shard 'plan.json', 7",
+        .run = worker_run,
+        .render = render_shard,
+    },
+    {
+        .name = "commit_export",
+        .summary = "Publish a planned export whose shards are all done",
+        .params = PARAMS(PLAN_PARAM),
+        .example = "commit_export 'plan.json'",
+        .run = external_commit_run,
+        .render = render_export,
+        .asks = true,
     },
     {
         .name = "verify_snapshot",

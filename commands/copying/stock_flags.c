@@ -1,6 +1,7 @@
 #include "commands/copying/copying.h"
 
-#include "replication/export/plan.h"
+#include "replication/shards/run.h"
+#include "replication/shards/yarn.h"
 
 #define NO_EFFECT "From ExportSnapshot: accepted, with no effect."
 
@@ -8,7 +9,7 @@ const Param stock_export_options[] = {
     {"snapshot", PARAM_SNAPSHOT, "From ExportSnapshot: the snapshot's name. With it, OVERWRITE does not ask."},
     {"copy_to", PARAM_STRING, "From ExportSnapshot: TO."},
     {"copy_from", PARAM_STRING, "From ExportSnapshot: FROM."},
-    {"mappers", PARAM_INT, "From ExportSnapshot: WORKERS."},
+    {"mappers", PARAM_INT, "From ExportSnapshot: WORKERS, or on YARN, SHARDS."},
     {"reset_ttl", PARAM_BOOL, "From ExportSnapshot: TTL => 0."},
     {"no_checksum_verify", PARAM_BOOL, NO_EFFECT},
     {"no_source_verify", PARAM_BOOL, NO_EFFECT},
@@ -28,7 +29,9 @@ json_t *stock_export_translate(const json_t *args, GError **error)
                              renamed[i][1]);
         json_object_set(own, renamed[i][1], json_object_get(args, renamed[i][0]));
     }
-    if (json_int(args, "mappers") > 0)
+    if (json_int(args, "mappers") > 0 && yarn_is_chosen(args))
+        json_object_set_new(own, "shards", json_integer(MIN(json_int(args, "mappers"), MAX_SHARDS)));
+    else if (json_int(args, "mappers") > 0)
         json_object_set_new(own, "workers", json_integer(MIN(json_int(args, "mappers"), MAX_WORKERS)));
     if (json_flag(args, "reset_ttl"))
         json_object_set_new(own, "ttl", json_integer(0));

@@ -60,9 +60,8 @@ bool checksums_parse(Bytes text, Plan *plan, ChecksumsUse *use, GError **error)
     return true;
 }
 
-bool checksums_read(FileStore *files, const char *snapshot, Plan *plan, ChecksumsUse *use, GError **error)
+bool checksums_load(FileStore *files, const char *path, Plan *plan, ChecksumsUse *use, GError **error)
 {
-    g_autofree char *path = g_build_filename(SNAPSHOTS_DIRECTORY, snapshot, CHECKSUMS_FILE, NULL);
     g_autoptr(GByteArray) text = file_load(files, path, MAX_LIST_SIZE, error);
     if (!text)
         return error_forgive(error, ERROR_NOT_FOUND);
@@ -70,6 +69,12 @@ bool checksums_read(FileStore *files, const char *snapshot, Plan *plan, Checksum
         return true;
     g_prefix_error(error, "%s/%s: ", file_store_url(files), path);
     return false;
+}
+
+bool checksums_read(FileStore *files, const char *snapshot, Plan *plan, ChecksumsUse *use, GError **error)
+{
+    g_autofree char *path = g_build_filename(SNAPSHOTS_DIRECTORY, snapshot, CHECKSUMS_FILE, NULL);
+    return checksums_load(files, path, plan, use, error);
 }
 
 bool checksums_read_own(FileStore *files, const char *snapshot, const Manifest *manifest, Plan *plan, bool with_times,

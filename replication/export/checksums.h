@@ -17,7 +17,9 @@ typedef struct {
 
 /* Gives the plan's files the checksums that they lack. A damaged list is ERROR_CORRUPT, and changes nothing. */
 bool checksums_parse(Bytes text, Plan *plan, ChecksumsUse *use, GError **error);
-/* The same for a snapshot's list, if it has one. */
+/* The same for the list at a path, if there is one. */
+bool checksums_load(FileStore *files, const char *path, Plan *plan, ChecksumsUse *use, GError **error);
+/* The same for a snapshot's list. */
 bool checksums_read(FileStore *files, const char *snapshot, Plan *plan, ChecksumsUse *use, GError **error);
 /* The same for the snapshot whose manifest this is, which is checked against the list too. */
 bool checksums_read_own(FileStore *files, const char *snapshot, const Manifest *manifest, Plan *plan, bool with_times,

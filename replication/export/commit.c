@@ -13,7 +13,6 @@
 
 typedef struct {
     Export *export;
-    char *staging;
     gint64 began;
 } Commit;
 
@@ -56,6 +55,7 @@ static bool lose(PlanFile *file, GError **error)
         return false;
     file->state = PLAN_MISSING;
     file->is_started = file->is_live = false;
+    file->staged_size = 0;
     return true;
 }
 
@@ -65,7 +65,7 @@ static bool place(PlanWork *work, PlanFile *file, GError **error)
     const Commit *commit = work->context;
     const Location *to = commit->export->to;
     g_autofree char *name = staging_file_name(file->key);
-    g_autofree char *staged = g_build_filename(commit->staging, name, NULL);
+    g_autofree char *staged = g_build_filename(commit->export->staging, name, NULL);
     g_autofree char *archived = g_build_filename(ARCHIVE_DIRECTORY, file->key, NULL);
     bool moves = file->state == PLAN_STAGED;
     FileAttributes now = {.modified_ms = g_get_real_time() / 1000};
@@ -159,8 +159,7 @@ static bool publish(Commit *commit, Job *job, bool *whole, GError **error)
 
 bool export_commit(Export *export, Job *job, bool *done, GError **error)
 {
-    g_autofree char *staging = staging_directory(export->table);
-    Commit commit = {export, staging, g_get_monotonic_time()};
+    Commit commit = {export, g_get_monotonic_time()};
 
     size_t depth = job_undo_depth(job);
     g_autofree char *working_path = NULL;

@@ -1,8 +1,12 @@
 #include "replication/export/export.h"
-#include "replication/encoding.h"
 
 #include "base/text.h"
+#include "replication/encoding.h"
 #include "replication/export/checksums.h"
+#include "replication/shards/deal.h"
+#include "replication/shards/external.h"
+#include "replication/shards/yarn.h"
+#include "replication/staging.h"
 
 enum { COMMIT_ROUNDS = 3 };
 
@@ -10,6 +14,9 @@ void export_free(Export *export)
 {
     g_clear_pointer(&export->plan, plan_free);
     g_clear_pointer(&export->manifest, manifest_free);
+    json_decref(export->options);
+    json_decref(export->report);
+    g_free(export->staging);
     g_free(export);
 }
 
@@ -48,6 +55,8 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
         .from = from,
         .to = to,
         .manifest = manifest_read(from->files, name, error),
+        .options = json_incref((json_t *)options),
+        .report = json_object(),
         .workers = (unsigned)CLAMP(json_int_or(options, "workers", DEFAULT_WORKERS), 1, MAX_WORKERS),
         .bytes_per_second = megabytes == G_MAXINT32 ? 0 : (guint64)megabytes << 20,
         .deep = json_flag(options, "deep"),
@@ -71,6 +80,7 @@ Export *export_prepare(Session *session, Location *from, Location *to, const jso
     manifest_set_name(manifest, json_text(options, "target") ? json_text(options, "target") : name);
     export->name = manifest->description->name;
     export->table = name_normal_table(manifest->description->table);
+    export->staging = staging_directory(export->table);
     export->plan = plan_new(manifest);
     bool planned = encoding_check_snapshot(session, from, to, manifest, error) &&
                    plan_fill_sizes(export->plan, from, error) &&
@@ -99,26 +109,47 @@ static json_t *describe(const Export *export, PlanTotal sent)
                            json_pack("{ss ss sI sI sI sI}", "from", export->from->name, "to", export->to->name, "files",
                                      (json_int_t)total.files, "bytes", (json_int_t)total.bytes, "files_sent",
                                      (json_int_t)sent.files, "bytes_sent", (json_int_t)sent.bytes));
+    json_object_update(result, export->report);
     return result;
+}
+
+static bool lacks_files(const Export *export)
+{
+    return plan_total_in(export->plan, PLAN_MISSING).files > 0;
+}
+
+/* What shards did not vouch for is looked at from here. */
+static bool send_missing(Export *export, Job *job, GError **error)
+{
+    if (lacks_files(export) && yarn_is_chosen(export->options) && !yarn_transfer(export, job, error))
+        return false;
+    return !lacks_files(export) ||
+           (job_step(job, "copy", NULL, error) && export_claim_files(export, error) && export_transfer(export, error));
+}
+
+static void keep_staging(const Export *export, Job *job)
+{
+    job_add_leftover(job, undo_remove_staging(export->table));
+    job->worth_resuming = true;
 }
 
 json_t *export_in_job(Export *export, Job *job, GError **error)
 {
-    if (!export_check_name(export, error) || !export_survey(export, error))
+    if (!export_check_name(export, error) || !external_check_done(export, job, error) ||
+        !shards_collect(export, json_text(job_facts(job), "run"), error) || !export_survey(export, error))
         return NULL;
-    bool done = export->is_published && plan_total_in(export->plan, PLAN_MISSING).files == 0;
+    if (external_is_due(export, job)) {
+        keep_staging(export, job);
+        return external_deal(export, job, error) ? describe(export, export->sent) : NULL;
+    }
+    bool done = export->is_published && plan_total_in(export->plan, PLAN_HELD).files == export->plan->files->len;
     for (int round = 1; !done; round++) {
         if (round > COMMIT_ROUNDS)
             return fail_null(error, ERROR_FAILED,
                              "Files keep vanishing from %s. Is hbase.master.hfilecleaner.ttl very short?",
                              export->to->name);
-        job_add_leftover(job, undo_remove_staging(export->table));
-        job->worth_resuming = true;
-        if (plan_total_in(export->plan, PLAN_MISSING).files > 0 &&
-            (!job_step(job, "copy", NULL, error) || !export_claim_files(export, error) ||
-             !export_transfer(export, error)))
-            return NULL;
-        if (!export_commit(export, job, &done, error))
+        keep_staging(export, job);
+        if (!send_missing(export, job, error) || !export_commit(export, job, &done, error))
             return NULL;
     }
     return describe(export, export->sent);
@@ -131,8 +162,8 @@ static json_t *preview(Export *export, GError **error)
     PlanTotal total = plan_total(export->plan);
     PlanTotal missing = plan_total_in(export->plan, PLAN_MISSING);
     g_autofree char *size = text_of_size(missing.bytes);
-    session_plan(export->session, "Send %zu of %zu files (%s) from %s to %s.", missing.files, total.files, size,
-                 export->from->name, export->to->name);
+    session_plan(export->session, "Send %zu of %zu files (%s) from %s to %s%s.", missing.files, total.files, size,
+                 export->from->name, export->to->name, yarn_is_chosen(export->options) ? ", on YARN" : "");
     if (!export->is_published)
         session_plan(export->session, "%s snapshot %s of table %s there.", export->replaces ? "Replace" : "Publish",
                      export->name, export->table);
@@ -156,7 +187,7 @@ json_t *export_run(Session *session, const json_t *args, GError **error)
     Location *from =
         parse_attributes(args, &chosen, error) ? location_find(session, json_text(args, "from"), error) : NULL;
     Location *to = from ? location_find(session, json_text(args, "to"), error) : NULL;
-    if (!to || !location_check_unprotected(session, to, error))
+    if (!to || !location_check_unprotected(session, to, error) || !yarn_check(session, from, to, args, error))
         return NULL;
     if (file_store_is_same(from->files, to->files)) {
         if (!json_text(args, "target") || text_equal(json_text(args, "target"), json_text(args, "name")))

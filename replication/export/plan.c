@@ -1,20 +1,26 @@
 #include "replication/export/plan.h"
 
 #include "base/parallel.h"
+#include "replication/staging.h"
 
 #include <string.h>
 
-static void add_entry(void *context, const ManifestEntry *entry)
+PlanFile *plan_add(Plan *plan, const char *key)
 {
-    Plan *plan = context;
-    PlanFile *file = g_hash_table_lookup(plan->by_key, entry->key);
+    PlanFile *file = g_hash_table_lookup(plan->by_key, key);
     if (!file) {
-        size_t size = strlen(entry->key) + 1;
+        size_t size = strlen(key) + 1;
         file = g_malloc0(sizeof *file + size);
-        memcpy(file->key, entry->key, size);
+        memcpy(file->key, key, size);
         g_ptr_array_add(plan->files, file);
         g_hash_table_insert(plan->by_key, file->key, file);
     }
+    return file;
+}
+
+static void add_entry(void *plan, const ManifestEntry *entry)
+{
+    PlanFile *file = plan_add(plan, entry->key);
     if (!file->has_size && entry->entry->has_file_size) {
         file->has_size = true;
         file->size = entry->entry->file_size;
@@ -25,7 +31,8 @@ Plan *plan_new(const Manifest *manifest)
 {
     Plan *plan = g_new(Plan, 1);
     *plan = (Plan){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
-    manifest_visit(manifest, add_entry, plan);
+    if (manifest)
+        manifest_visit(manifest, add_entry, plan);
     return plan;
 }
 
@@ -34,6 +41,15 @@ void plan_free(Plan *plan)
     g_hash_table_unref(plan->by_key);
     g_ptr_array_unref(plan->files);
     g_free(plan);
+}
+
+GHashTable *plan_index_by_staging_name(const Plan *plan)
+{
+    GHashTable *by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < plan->files->len; i++)
+        g_hash_table_insert(by_name, staging_file_name(((PlanFile *)plan->files->pdata[i])->key),
+                            plan->files->pdata[i]);
+    return by_name;
 }
 
 bool plan_fill_sizes(Plan *plan, const Location *location, GError **error)
@@ -73,24 +89,12 @@ PlanTotal plan_total_in(const Plan *plan, PlanState state)
     return total_of(plan->files, &state);
 }
 
-typedef struct {
-    PlanWork *work;
-    gint64 patience;
-} Run;
-
 static bool run_task(void *context, size_t index, GError **error)
 {
-    const Run *run = context;
-    PlanWork *work = run->work;
+    PlanWork *work = context;
     PlanFile *file = work->files->pdata[index];
-    Retry retry = {};
-    for (gint64 began; began = g_get_monotonic_time(), !work->task(work, file, error);) {
-        /* The wait starts at the first failure, and again after an attempt that ran well for a long time. */
-        if (!retry.deadline || g_get_monotonic_time() - began > run->patience * G_TIME_SPAN_SECOND)
-            retry = retry_within(run->patience);
-        if (!retry_again(&retry, error))
-            return false;
-    }
+    if (!work->task(work, file, error))
+        return false;
     work->bytes_done += work->counts_bytes ? 0 : file->size;
     work->files_done++;
     return true;
@@ -98,7 +102,7 @@ static bool run_task(void *context, size_t index, GError **error)
 
 static void show(void *context)
 {
-    const PlanWork *work = ((Run *)context)->work;
+    const PlanWork *work = context;
     Progress progress = {work->label,         work->bytes_done, work->bytes_total,
                          work->bytes_skipped, work->files_done, work->files->len};
     work->session->console->progress(work->session->console, &progress);
@@ -106,14 +110,14 @@ static void show(void *context)
 
 bool plan_work_run(PlanWork *work, gint64 patience, GError **error)
 {
-    Run run = {work, patience};
     bool shown = work->label && work->files->len > 0;
     work->bytes_total = total_of(work->files, NULL).bytes;
     if (shown)
-        show(&run);
-    bool done = parallel_run(&(Parallel){work->files->len, work->workers, run_task, shown ? show : NULL, &run}, error);
+        show(work);
+    bool done = parallel_run(
+        &(Parallel){work->files->len, work->workers, run_task, shown ? show : NULL, work, patience}, error);
     if (shown) {
-        show(&run);
+        show(work);
         work->session->console->progress(work->session->console, NULL);
     }
     return done;

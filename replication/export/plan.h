@@ -16,10 +16,11 @@ typedef struct {
     guint32 crc;
     gint64 modified_ms; /* the time that the file had at the target when it had this checksum, or 0 */
     PlanState state;
-    bool is_live;     /* the target's copy belongs to a table, and so is not ours to touch */
-    bool is_started;  /* some of it may be staged */
-    const char *host; /* where the target should keep a replica, or NULL */
-    char key[];       /* see hfile_search */
+    bool is_live;        /* the target's copy belongs to a table, and so is not ours to touch */
+    bool is_started;     /* some of it may be staged */
+    guint64 staged_size; /* how much, at the last look */
+    const char *host;    /* where the target should keep a replica, or NULL */
+    char key[];          /* see hfile_search */
 } PlanFile;
 
 typedef struct {
@@ -29,9 +30,15 @@ typedef struct {
 
 enum { DEFAULT_WORKERS = 8, MAX_WORKERS = 64 };
 
+/* Without a manifest, it is empty. */
 Plan *plan_new(const Manifest *manifest);
 void plan_free(Plan *plan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Plan, plan_free)
+
+/* Gives the file with this key, which is added if need be. */
+PlanFile *plan_add(Plan *plan, const char *key);
+/* Maps each staging_file_name to its PlanFile. */
+GHashTable *plan_index_by_staging_name(const Plan *plan);
 
 /* Old manifests give no sizes, so those are looked up. */
 bool plan_fill_sizes(Plan *plan, const Location *location, GError **error);

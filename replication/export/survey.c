@@ -5,7 +5,7 @@
 #include "replication/export/checksums.h"
 #include "replication/export/export.h"
 #include "replication/export/verify.h"
-#include "replication/staging.h"
+#include "replication/locality/locality.h"
 
 static bool is_same_message(const void *a, const void *b)
 {
@@ -140,28 +140,30 @@ static bool look_at(PlanWork *work, PlanFile *file, GError **error)
     return true;
 }
 
-/* Notes the files that an earlier run began, and gives the bytes that it staged. */
-static bool find_staged(const Export *export, guint64 *staged, GError **error)
+bool export_find_started(const Export *export, GError **error)
 {
-    g_autofree char *directory = staging_directory(export->table);
-    g_autoptr(GPtrArray) entries = file_list(export->to->files, directory, error);
-    if (!entries)
-        return false;
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < entries->len; i++)
-        g_hash_table_insert(by_name, ((FileEntry *)entries->pdata[i])->name, entries->pdata[i]);
-    for (guint i = 0; entries->len > 0 && i < export->plan->files->len; i++) {
-        PlanFile *file = export->plan->files->pdata[i];
-        g_autofree char *name = staging_file_name(file->key);
-        const FileEntry *entry = g_hash_table_lookup(by_name, name);
-        file->is_started = entry != NULL;
-        *staged += entry && file->state == PLAN_MISSING ? MIN(entry->info.size, file->size) : 0;
+    g_autoptr(GPtrArray) entries = file_list(export->to->files, export->staging, error);
+    if (!entries || entries->len == 0)
+        return entries != NULL;
+    g_autoptr(GHashTable) by_name = plan_index_by_staging_name(export->plan);
+    for (guint i = 0; i < entries->len; i++) {
+        const FileEntry *entry = entries->pdata[i];
+        PlanFile *file = g_hash_table_lookup(by_name, entry->name);
+        if (file) {
+            file->is_started = true;
+            file->staged_size = MIN(entry->info.size, file->size);
+        }
     }
     return true;
 }
 
-static bool check_room(const Export *export, guint64 needed, GError **error)
+static bool check_room(const Export *export, GError **error)
 {
+    guint64 needed = 0;
+    for (guint i = 0; i < export->plan->files->len; i++) {
+        const PlanFile *file = export->plan->files->pdata[i];
+        needed += file->state == PLAN_MISSING ? file->size - file->staged_size : 0;
+    }
     guint64 space = G_MAXUINT64;
     /* In a dry run, the directory may not exist yet. */
     if (needed > 0 && !file_store_free_space(export->to->files, &space, error) &&
@@ -180,8 +182,21 @@ bool export_survey(Export *export, GError **error)
         return false;
     bool lists_help = candidates->len > 0 && !export->is_published;
     PlanWork work = {export->session, candidates, export->workers, "Comparing", look_at, export};
-    guint64 staged = 0;
     return (!lists_help || read_earlier_lists(export, error)) && plan_work_run(&work, export_patience(export), error) &&
-           find_staged(export, &staged, error) &&
-           check_room(export, plan_total_in(export->plan, PLAN_MISSING).bytes - staged, error);
+           export_find_started(export, error) && check_room(export, error);
+}
+
+GPtrArray *export_list_missing(const Export *export)
+{
+    /* An export needs no master, and the locality command can make up for this. */
+    g_autoptr(GError) unplaced = NULL;
+    if (export->to->cluster && file_store_can(export->to->files, FILE_CAN_LOCATE))
+        locality_choose_hosts(export->to, export->manifest, export->plan, &unplaced);
+    GPtrArray *missing = g_ptr_array_new();
+    for (guint i = 0; i < export->plan->files->len; i++) {
+        PlanFile *file = export->plan->files->pdata[i];
+        if (file->state == PLAN_MISSING)
+            g_ptr_array_add(missing, file);
+    }
+    return missing;
 }

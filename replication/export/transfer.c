@@ -3,14 +3,12 @@
 #include "base/crc32c.h"
 #include "base/interrupt.h"
 #include "replication/export/export.h"
-#include "replication/locality/locality.h"
 #include "replication/staging.h"
 
 enum { CHUNK_SIZE = 1 << 20, SMALLEST_CHUNK = 64 << 10 };
 
 typedef struct {
     Export *export;
-    char *directory;
     size_t chunk_size;
     GAsyncQueue *chunks; /* one for each worker, so that buffers are not made anew for every file */
     _Atomic guint64 bytes_sent;
@@ -131,12 +129,16 @@ static FileWriter *open_upload(Attempt *attempt, GError **error)
     return writer;
 }
 
+static FileWriter *open_staged(const Attempt *attempt, GError **error)
+{
+    FileStore *files = attempt->transfer->export->to->files;
+    return (attempt->offset ? file_append : file_create_strictly)(files, attempt->path, error);
+}
+
 static bool send_rest(Attempt *attempt, GError **error)
 {
     const Export *export = attempt->transfer->export;
-    g_autoptr(FileWriter) writer =
-        export->is_flat ? open_upload(attempt, error)
-                        : (attempt->offset ? file_append : file_create)(export->to->files, attempt->path, error);
+    g_autoptr(FileWriter) writer = export->is_flat ? open_upload(attempt, error) : open_staged(attempt, error);
     if (!writer)
         return false;
     attempt->file->is_started = true;
@@ -168,18 +170,18 @@ static bool check_stored(const Attempt *attempt, GError **error)
 
 /* Over a long link, the commit would spend most of its time on these round trips, which here overlap with other
  * workers' bytes. A cluster's cleaner would remove the directories again. */
-static bool prepare_place(const Location *to, const PlanFile *file, GError **error)
+static bool prepare_place(const Export *export, const PlanFile *file, GError **error)
 {
     g_autofree char *store = g_path_get_dirname(file->key);
     g_autofree char *path = g_build_filename(ARCHIVE_DIRECTORY, store, NULL);
-    return to->is_live || file_make_directories(to->files, path, error);
+    return export->to->is_live || export->is_shard || file_make_directories(export->to->files, path, error);
 }
 
 static bool send_file(PlanWork *work, PlanFile *file, GError **error)
 {
     Transfer *transfer = work->context;
     g_autofree char *name = staging_file_name(file->key);
-    g_autofree char *staged = g_build_filename(transfer->directory, name, NULL);
+    g_autofree char *staged = g_build_filename(transfer->export->staging, name, NULL);
     g_autofree char *archived = g_build_filename(ARCHIVE_DIRECTORY, file->key, NULL);
     bool is_flat = transfer->export->is_flat;
     Attempt attempt = {work, transfer, file, staged, is_flat ? archived : staged};
@@ -187,7 +189,7 @@ static bool send_file(PlanWork *work, PlanFile *file, GError **error)
         return false;
     bool is_whole = attempt.resumed_at > 0 && attempt.resumed_at == file->size;
     if ((is_whole ? check_sent(&attempt, error) : send_rest(&attempt, error)) && check_stored(&attempt, error) &&
-        prepare_place(transfer->export->to, file, error)) {
+        prepare_place(transfer->export, file, error)) {
         file->state = is_flat ? PLAN_HELD : PLAN_STAGED;
         return true;
     }
@@ -216,19 +218,8 @@ static void free_chunk(void *chunk)
 
 bool export_transfer(Export *export, GError **error)
 {
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    for (guint i = 0; i < export->plan->files->len; i++) {
-        PlanFile *file = export->plan->files->pdata[i];
-        if (file->state == PLAN_MISSING)
-            g_ptr_array_add(missing, file);
-    }
+    g_autoptr(GPtrArray) missing = export_list_missing(export);
     g_ptr_array_sort(missing, compare_largest_first);
-    /* An export needs no master, and the locality command can make up for this. */
-    g_autoptr(GError) unplaced = NULL;
-    if (export->to->cluster && file_store_can(export->to->files, FILE_CAN_LOCATE))
-        locality_choose_hosts(export->to, export->manifest, export->plan, &unplaced);
-
-    g_autofree char *directory = staging_directory(export->table);
     g_autoptr(GAsyncQueue) chunks = g_async_queue_new_full(free_chunk);
     for (unsigned i = 0; i < export->workers; i++) {
         FileChunk chunk = file_chunk_new();
@@ -236,11 +227,10 @@ bool export_transfer(Export *export, GError **error)
     }
     /* Under a low limit, smaller chunks keep every connection from falling idle. */
     size_t share = export->bytes_per_second ? export->bytes_per_second / 4 / MAX(export->workers, 1) : CHUNK_SIZE;
-    Transfer transfer = {export, directory, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK,
-                         chunks};
+    Transfer transfer = {export, CLAMP(share, SMALLEST_CHUNK, CHUNK_SIZE) / SMALLEST_CHUNK * SMALLEST_CHUNK, chunks};
     g_mutex_init(&transfer.lock);
     PlanWork work = {export->session, missing, export->workers, "Copying", send_file, &transfer, .counts_bytes = true};
-    bool sent = file_make_directories(export->to->files, directory, error) &&
+    bool sent = (export->is_shard || file_make_directories(export->to->files, export->staging, error)) &&
                 plan_work_run(&work, export_patience(export), error);
     g_mutex_clear(&transfer.lock);
     export->sent = (PlanTotal){export->sent.files + missing->len, export->sent.bytes + transfer.bytes_sent};
