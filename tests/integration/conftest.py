@@ -8,6 +8,9 @@ from support import Hbsh, Route
 
 from harness import lab
 
+# It needs a network of its own, and so runs only when it is named, as by make test-yarn.
+collect_ignore = ["test_yarn.py"]
+
 numbers = itertools.count(1)
 
 

@@ -24,6 +24,11 @@ fetch_jars() { # NAME [RELEASE], for NAME.pom.xml
   cp "$pom" "$to/fetched.xml"
 }
 
+need_jars() { # NAME [RELEASE]; two labs may ask at once
+  mkdir -p "$jars"
+  (flock 9 && fetch_jars "$@") 9>"$jars/lock"
+}
+
 conda_package() { # NAME=VERSION; prints where it is installed
   local to=${jars%/*}/conda/${1/=/-}
   mkdir -p "${to%/*}"

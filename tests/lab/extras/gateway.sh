@@ -11,7 +11,7 @@ start_gateway2() { spawn_gateway 2 --readonly; }
 spawn_gateway() { # NUMBER OPTION...
   local conf=$home/conf keytab=$home/krb/keytab at=localhost@${cluster^^}.TEST own=(hbase.rest.host=127.0.0.1)
   local home=$home/gateway$1 server_jars=gateway
-  (flock 9 && fetch_jars gateway) 9>"$jars/lock"
+  need_jars gateway
   [[ " ${traits[*]} " != *" secure "* ]] ||
     own+=({hadoop.security.authentication,hbase.rest.authentication.type}"=kerberos"
       "hbase.rest.kerberos.principal=hbase/$at" "hbase.rest.authentication.kerberos.principal=HTTP/$at"

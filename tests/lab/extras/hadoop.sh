@@ -1,8 +1,9 @@
-# Three traits, which go with each other and with `secure`, named first:
+# Four traits, which go with each other and with `secure`, named first:
 #   ha          NameNodes nn1 and nn2 (namenode, namenode2) as the name service "lab", a backup master (master2), and
 #               a ZooKeeper of three (member1 to member3). Nothing makes a NameNode active but a test.
 #   encrypted   HBase's root is an encryption zone, and WebHDFS has TLS.
 #   httpfs      an HttpFS server.
+#   stalling    a NameNode whose replies a test can hold back: see Stalls.java.
 # shellcheck shell=bash disable=SC2154,SC2034 # home, base, cluster and the lists belong to the lab script
 # shellcheck disable=SC2016,SC2004 # Hadoop expands ${lab.namenode}, not the shell; `ready` is associative
 
@@ -85,6 +86,8 @@ encrypted_before_format() {
 
 encrypted_before_hbase() { run_java HadoopChecks /hbase >"$dir/log/$cluster-zone.log" 2>&1; }
 
+stalling_settings() { hdfs+=(dfs.namenode.audit.loggers=Stalls); }
+
 httpfs_settings() { core+=(hadoop.proxyuser.{hbase,"$(id -un)"}.{hosts,groups}'=*'); }
 
 httpfs_before_clients() { clients+=(httpfs); }
@@ -96,7 +99,7 @@ start_httpfs() {
     httpfs.authentication.kerberos.{principal=HTTP/localhost,keytab="$home/krb/keytab"})
   write_site httpfs-site.xml "${settings[@]}"
   cp "$home/conf/log4j.properties" "$home/conf/httpfs-log4j.properties"
-  (flock 9 && fetch_jars httpfs) 9>"$jars/lock"
+  need_jars httpfs
   spawn_java httpfs -Xmx512m -cp "$(server_class_path):$jars/httpfs/lib/*" -Dhttpfs.{home,config,log,temp}".dir=$home/conf" \
     org.apache.hadoop.fs.http.server.HttpFSServerWebServer
 }

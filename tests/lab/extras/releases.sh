@@ -2,7 +2,7 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # the variables are shared with the lab script
 
 use_release() { # VERSION
-  (flock 9 && fetch_jars release "$1") 9>"$jars/lock"
+  need_jars release "$1"
   server_jars=release-$1
 }
 
