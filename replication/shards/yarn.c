@@ -8,7 +8,7 @@
 #include "replication/shards/deal.h"
 #include "replication/shards/programs.h"
 
-enum { FIRST_QUESTION_SECONDS = 10, LAST_QUESTION_SECONDS = 60, ENDING_SECONDS = 20, MAX_NOTE_SIZE = 1 << 16 };
+enum { FIRST_QUESTION_SECONDS = 10, LAST_QUESTION_SECONDS = 60, ENDING_SECONDS = 30, MAX_NOTE_SIZE = 1 << 16 };
 
 bool yarn_is_chosen(const json_t *options)
 {
