@@ -27,7 +27,9 @@ static const ExceptionRule exceptions[] = {
 void namenodes_set_exception(const Reach *reach, const char *class_name, const char *text, GError **error)
 {
     error_set_exception(error, exceptions, class_name, text);
-    if (error_is(*error, ERROR_DENIED))
+    if (class_name && g_str_has_suffix(class_name, "$InvalidToken"))
+        error_append(error, "Fetch a new one.");
+    else if (error_is(*error, ERROR_DENIED))
         error_append(error, login_uses_kerberos(reach->login, LOGIN_HADOOP)
                                 ? "Ask its owner for access, or use another principal."
                                 : "Set user in hbsh.conf, or HADOOP_USER_NAME.");

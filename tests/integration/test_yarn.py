@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shutil
 import signal
 import subprocess
 
@@ -55,6 +54,8 @@ def start_copying(hbsh, table, *args):
 def copy_while_a_node_dies(hbsh, table):
     make_table(hbsh, table, **FOUR_LARGE_FILES)
     process, application = start_copying(hbsh, table, "copy_table", table, "--shards", 4, "--bandwidth", 1)
+    staging = f"/hbase/.hbsh/staging/default/{table}"
+    wait_until(lambda: sum(bool(re.search(r"/\w{40}$", path)) for path in TARGET.files(staging)) == 4)
     # The application master's node is spared, since losing it has a test of its own.
     (node,) = [n for n in "12" if not list(YARN.glob(f"node{n}/nmPrivate/{application}/*_000001"))]
     SOURCE.stop(f"nodemanager{node}")
@@ -179,7 +180,7 @@ def test_a_shard_takes_tokens_that_hadoop_fetched(direct, name, tmp_path):
     node("export_shard", plan, 0)
     dtutil(SOURCE, "append", "-format", "protobuf", tokens, tokens)
     node("export_shard", plan, 1)
-    dtutil(TARGET, "cancel", "-alias", "ha-hdfs:lab", shutil.copy(tokens, tmp_path / "spent"))
+    tokens.write_bytes(tokens.read_bytes().replace(b"hbase@TARGET", b"alice@TARGET"))
     assert "refuses the delegation token" in node.error("export_shard", plan, 1)
     direct.source("commit_export", plan)
     assert clone_digest(TARGET, name) == wanted
