@@ -29,7 +29,7 @@ bool run_close(const Run *run, GError **error)
     g_autofree char *open = path_in(run, NULL, NULL);
     g_autofree char *closed = g_strconcat(open, CLOSED_RUN_SUFFIX, NULL);
     return file_rename_strictly(run->files, open, closed, FILE_KEEP_EXISTING, error) ||
-           error_forgive(error, ERROR_NOT_FOUND);
+           error_forgive(error, ERROR_NOT_FOUND) || error_forgive(error, ERROR_EXISTS);
 }
 
 static char *marker_path(const Run *run, const Marker *marker)
