@@ -60,9 +60,10 @@ static const Command commands[] = {
         .details = "FROM is a local directory or a location's URL, with a directory of files for each family. They are "
                    "checked and cut at the regions' boundaries, and stay where they are unless MOVE is given.",
         .params = PARAMS({"from", PARAM_STRING}, TABLE_PARAM),
-        .options = OPTIONS(PARAMS({"move", PARAM_BOOL,
-                                   "As the stock tool does, move each file that fits a region, and check only its ends."}),
-                           load_options),
+        .options =
+            OPTIONS(PARAMS({"move", PARAM_BOOL,
+                            "As the stock tool does, move each file that fits a region, and check only its ends."}),
+                    load_options),
         .example = "bulk_load 'hdfs://nn1.example:8020/user/etl/orders', 'orders'\n"
                    "bulk_load 'hdfs://nn1.example:8020/user/etl/orders', 'orders', MOVE => true",
         .run = bulk_load_run,

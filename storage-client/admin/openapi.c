@@ -135,8 +135,8 @@ static json_t *add_outcome(json_t *outcomes, const char *status, const char *mea
 static void add_components(json_t *components)
 {
     json_t *outcomes = member(components, "responses");
-    json_t *done =
-        add_outcome(outcomes, "200", "The result. With an attachment, it is a line of JSON and then the bytes.", "Object");
+    json_t *done = add_outcome(outcomes, "200",
+                               "The result. With an attachment, it is a line of JSON and then the bytes.", "Object");
     json_object_set_new(member(done, "content"), ATTACHMENT_TYPE, json_object());
     add_outcome(outcomes, "202", "A procedure has started. Poll /v1/procedures/{procedure}.", "Started");
     for (size_t i = 0; i < G_N_ELEMENTS(early_refusals); i++)
@@ -164,7 +164,8 @@ json_t *openapi_document(void)
         g_autofree char *method = g_ascii_strdown(operation->method, -1);
         if (!json_object_get(paths, operation->path))
             json_object_set_new(paths, operation->path, json_object());
-        json_object_set_new(json_object_get(paths, operation->path), method, describe(operation, member(document, "components responses")));
+        json_object_set_new(json_object_get(paths, operation->path), method,
+                            describe(operation, member(document, "components responses")));
     }
     return document;
 }

@@ -44,7 +44,8 @@ static void add_reported(LoadSurvey *survey, const Address *server, json_t *load
     g_autofree char *table = survey->table ? bytes_escape(bytes_of_string(survey->table)) : NULL;
     g_autofree char *prefix = table ? g_strconcat(table, ",", NULL) : g_strdup("");
     json_each (live, json_object_get(survey->status, "servers")) {
-        json_each (load, servers_name_matches(json_text(live, "name"), place) ? json_object_get(live, "regions") : NULL) {
+        json_each (load,
+                   servers_name_matches(json_text(live, "name"), place) ? json_object_get(live, "regions") : NULL) {
             if (g_str_has_prefix(json_text(load, "name"), prefix) && add_compaction_state(survey->hbase, server, load))
                 json_object_set(loads, json_text(load, "name"), load);
         }
@@ -72,7 +73,8 @@ static void collect_one(LoadSurvey *survey, const Question *question)
 {
     g_autoptr(GError) ignored = NULL;
     pb_auto Pb__GetRegionLoadResponse *reply =
-        question->rpc ? rpc_receive(question->rpc, question->id, &pb__get_region_load_response__descriptor, &ignored) : NULL;
+        question->rpc ? rpc_receive(question->rpc, question->id, &pb__get_region_load_response__descriptor, &ignored)
+                      : NULL;
     if (error_forgive(&ignored, ERROR_UNSUPPORTED))
         add_reported(survey, &question->server, question->loads, &ignored);
     for (size_t i = 0; reply && i < reply->n_region_loads; i++) {

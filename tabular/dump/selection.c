@@ -27,7 +27,8 @@ static bool begins_with(Bytes bytes, Bytes prefix)
 static GString *parse_key(Bytes text, GError **error)
 {
     if (text.len > 0 && (g_ascii_isspace(text.data[0]) || g_ascii_isspace(text.data[text.len - 1])))
-        return fail_null(error, ERROR_USAGE, "The key begins or ends with a blank. Remove it, or write a space as \\x20.");
+        return fail_null(error, ERROR_USAGE,
+                         "The key begins or ends with a blank. Remove it, or write a space as \\x20.");
     return bytes_unescape(text, error);
 }
 

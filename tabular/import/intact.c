@@ -23,7 +23,8 @@ bool intact_allow_moves(const Load *load, FileStore *directory, GError **error)
     g_autofree char *inside = g_build_filename(root, "/", NULL);
     g_autofree char *given = g_build_filename(url, "/", NULL);
     if (g_str_has_prefix(given, inside))
-        return fail(error, ERROR_USAGE, "MOVE takes nothing from the cluster's root, where a table or a snapshot may need it.");
+        return fail(error, ERROR_USAGE,
+                    "MOVE takes nothing from the cluster's root, where a table or a snapshot may need it.");
     json_auto_t *note = json_pack("{si ss}", "format", LOADING_ORIGIN_FORMAT, "directory", path_of_url(url));
     g_autofree char *path = loading_path(load->table, LOADING_ORIGIN);
     return !load->job || journal_save(load->root->files, path, note, error);
@@ -75,7 +76,8 @@ static bool copy_file(Load *load, const HFileSource *source, StagedFile *file, G
     g_autoptr(FileWriter) writer = reader ? load_create_file(load, file, error) : NULL;
     g_auto(FileChunk) chunk = file_chunk_new();
     guint64 copied = 0;
-    while (writer && file_read(reader, COPY_SIZE, &chunk, error) && chunk.data->len > 0 && file_write(writer, &chunk, error))
+    while (writer && file_read(reader, COPY_SIZE, &chunk, error) && chunk.data->len > 0 &&
+           file_write(writer, &chunk, error))
         copied += chunk.data->len;
     if (!*error && copied != source->size)
         return fail(error, ERROR_FAILED, "The file %s changed while it was being read.", source->name);

@@ -12,7 +12,8 @@ enum { DEFAULT_BLOCK_SIZE = 64 << 10, DEFAULT_INDEX_BLOCK_SIZE = 128 << 10, LARG
 StagedFile *staged_file_new(const Family *family, Bytes first_row)
 {
     StagedFile *file = g_new(StagedFile, 1);
-    *file = (StagedFile){NULL, family, g_string_new_len((char *)first_row.data, (gssize)first_row.len), g_string_new(NULL)};
+    *file =
+        (StagedFile){NULL, family, g_string_new_len((char *)first_row.data, (gssize)first_row.len), g_string_new(NULL)};
     return file;
 }
 
@@ -240,7 +241,8 @@ static void show_progress(void *context)
 bool load_run_tasks(Load *load, const LoadTasks *tasks, GError **error)
 {
     Running running = {load, tasks};
-    Parallel work = {tasks->count, load->workers, run_task, show_progress, &running, file_store_timeout(load->root->files)};
+    Parallel work = {tasks->count,  load->workers, run_task,
+                     show_progress, &running,      file_store_timeout(load->root->files)};
     bool done = parallel_run(&work, error);
     load->session->console->progress(load->session->console, NULL);
     return done;
