@@ -1,0 +1,1 @@
+"""The trials of test_limits.py."""
