@@ -44,16 +44,17 @@ def zookeeper_naming_master(port, size=0):
     return ZOOKEEPER_SESSION + zookeeper_reply(1, frame(znode), size)
 
 
-def cluster_at(hbsh, zookeeper, timeout=60):
+def cluster_at(hbsh, zookeeper, timeout=60, masters=""):
     site = hbsh.home / f"site-{zookeeper}"
     site.mkdir()
-    setting = f"<name>hbase.zookeeper.quorum</name><value>127.0.0.1:{zookeeper}</value>"
-    (site / "hbase-site.xml").write_text(f"<configuration><property>{setting}</property></configuration>")
+    settings = {"hbase.zookeeper.quorum": f"127.0.0.1:{zookeeper}", "hbase.masters": masters}
+    properties = "".join(f'<property name="{key}" value="{value}"/>' for key, value in settings.items())
+    (site / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
     return hbsh.configured(f"[cluster scripted]\nconf = {site}\ntimeout = {timeout}", "scripted")
 
 
 @contextmanager
-def scripted_master(hbsh, replies, zookeeper_size=0, timeout=60):
+def scripted_master(hbsh, replies, zookeeper_size=0):
     """Gives hbsh on a cluster whose master sends these."""
     with scripted_peer(replies) as master, scripted_peer(zookeeper_naming_master(master, zookeeper_size)) as zookeeper:
-        yield cluster_at(hbsh, zookeeper, timeout)
+        yield cluster_at(hbsh, zookeeper)

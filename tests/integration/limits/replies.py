@@ -24,8 +24,7 @@ from harness import s3
 from limits.trial import trial
 
 TOO_LARGE = "above the limit"
-LISTING = b"""<ListBucketResult><IsTruncated>false</IsTruncated>
-<CommonPrefixes><Prefix>x/y/</Prefix></CommonPrefixes>%s</ListBucketResult>"""
+LISTING = b"<ListBucketResult><IsTruncated>false</IsTruncated>%s</ListBucketResult>"
 
 
 @trial("A reply from HBase", TOO_LARGE, megabytes=450, is_heavy=True)
@@ -133,7 +132,7 @@ def webhdfs(bench, size):
 def list_on_s3(bench, listing, size=0):
     with web_server(listing, size) as port:
         bench.hbsh.env |= s3.VARIABLES | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}"}
-        return bench.run("list_snapshots", "--at", "s3a://bucket/x")
+        return bench.run("list_snapshots", "--at", "s3a://bucket/")
 
 
 @trial("A reply from S3", TOO_LARGE)

@@ -7,7 +7,8 @@ import socket
 from contextlib import ExitStack, closing, contextmanager
 
 from serve_support import Server, answer, ask, bearer
-from wire_support import scripted_master
+from support import scripted_peer
+from wire_support import cluster_at
 
 from harness.lab import wait_until
 from limits.trial import CPU_SECONDS, trial
@@ -84,13 +85,16 @@ def held_bodies(bench, size):
         return str(ask(connect(), "GET", "/v1/namespaces", b"{}".ljust(size - 5 * 50 * MIB)))
 
 
-@trial("Operations under way", "busy with", taken="No answer from the master", megabytes=400, is_heavy=True)
+@trial("Operations under way", "busy with", taken="No answer from ZooKeeper", megabytes=400, is_heavy=True)
 def operations(bench, count):
-    """Each waits for the silent master for longer than another waits for its turn."""
-    with scripted_master(bench.hbsh, b"", timeout=5) as hbsh, serving(bench, hbsh=hbsh) as connect:
+    """Each waits for one silent server after another, and so for longer than the next waits for its turn."""
+    with (
+        scripted_peer(b"") as port,
+        serving(bench, hbsh=cluster_at(bench.hbsh, port, 1, f"127.0.0.1:{port}," * 8)) as connect,
+    ):
         connections = [connect() for _ in range(count)]
         for connection in connections:
-            connection.request("POST", "/v1/cluster/balance", '{"timeout": 15}', bearer())
+            connection.request("GET", "/v1/namespaces", headers=bearer())
         return str({str(answer(connection)) for connection in connections})
 
 

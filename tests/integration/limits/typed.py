@@ -12,10 +12,10 @@ TOO_LARGE = "larger than the limit"
 
 @trial("A script file", TOO_LARGE, megabytes=1200, is_heavy=True)
 def script(bench, size):
-    return bench.run(bench.file(b"puts 1 #", size, name="script.rb"))
+    return bench.run(bench.file((b"1 #".ljust(99999) + b"\n") * (size // 100000), size, name="script.rb"))
 
 
-@trial("A statement on standard input", "is longer than", megabytes=600, is_heavy=True)
+@trial("A statement", "is longer than", megabytes=600, is_heavy=True)
 def statement(bench, size):
     return bench.run("-n", stdin=b"puts 1 #".ljust(size))
 
