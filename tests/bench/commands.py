@@ -90,8 +90,11 @@ def compare() -> None:
     paired: dict[str, list[Timing]] = defaultdict(list)
     unpaired: dict[str, list[Timing]] = defaultdict(list)
     failures: dict[str, str] = {}
-    with shells.prompt("source") as direct, shells.prompt("source-rest") as rest, shells.stock_shell() as stock:
-        stock_start = stock.seconds(Call("version"))
+    with (
+        shells.prompt("source") as direct,
+        shells.prompt("source-rest") as rest,
+        shells.stock_shell() as (stock, stock_start),
+    ):
         ours: Ways = {"prompt": direct.seconds, "argv": shells.from_argv, "REST": rest.seconds}
         both = {**ours, STOCK: tolerant(stock, failures)}
         procedures = time_round([Call("list_procedures")], both, "new cluster")

@@ -15,6 +15,7 @@ FILES_PER_REGION = 40
 ROWS_PER_REGION = 8
 GROWTH = 10
 NOISE = 1.2
+LONGEST_PAUSE = 120
 
 
 def expect(usage: Usage, text: str, times: int = 1) -> Usage:
@@ -45,7 +46,7 @@ def time_regions(regions: int) -> dict[str, Usage]:
         for work, (words, text, times) in quick.items()
     }
     copy = usages["copy_table"] = usage_of(hbsh("--json", "copy_table", table, "--to", "target"))
-    online = [json.loads(copy.output)["snapshot"], "--online", "--max-pause", 600]
+    online = [json.loads(copy.output)["snapshot"], "--online", "--max-pause", LONGEST_PAUSE]
     restore = usages["online restore"] = usage_of(hbsh("-C", "target", "--json", "--yes", "restore_table", *online))
     note(f"{regions:,} regions: pause of the online restore", f"{json.loads(restore.output)['pause_ms'] / 1000:9.2f} s")
     if SOURCE.digest(table) != TARGET.digest(table):

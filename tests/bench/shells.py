@@ -7,7 +7,7 @@ import subprocess
 import termios
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 from bench.measure import Words, hbsh, run
 from harness.lab import SOURCE
@@ -46,23 +46,23 @@ class Shell:
     def __init__(self, keyboard: int, screen: int, end: bytes) -> None:
         self.keyboard, self.screen, self.end = keyboard, screen, re.compile(end)
 
-    def read_to_end(self) -> None:
+    def read_to(self, end: re.Pattern[bytes]) -> None:
         shown, searched = bytearray(), 0
-        while not self.end.search(shown, searched):
+        while not end.search(shown, searched):
             searched = max(len(shown) - LONGEST_END, 0)
             try:
                 shown += os.read(self.screen, 1 << 16)
             except OSError as error:
                 raise RuntimeError(f"The shell ended: {shown[-2000:].decode()}") from error
-        if b"ERROR" in shown:
-            raise CommandError(shown[shown.index(b"ERROR") :].decode().splitlines()[0])
+        if b"ERROR: " in shown:
+            raise CommandError(shown[shown.index(b"ERROR: ") :].decode().splitlines()[0])
 
     def seconds(self, call: Call) -> float:
         """Neither shell then prints the command's value."""
         line = f"{call.ruby()}; nil\n".encode()
         started = time.perf_counter()
         os.write(self.keyboard, line)
-        self.read_to_end()
+        self.read_to(self.end)
         return time.perf_counter() - started
 
 
@@ -84,13 +84,20 @@ def opened(command: Words, end: bytes, piped: bool) -> Iterator[Shell]:
 def prompt(cluster: str) -> Iterator[Shell]:
     command = ["env", "NO_COLOR=1", "TERM=xterm", *hbsh("-C", cluster, "--yes")]
     with opened(command, rb"hbsh:\S+> \Z", piped=False) as shell:
-        shell.read_to_end()
+        shell.read_to(shell.end)
         yield shell
 
 
-def stock_shell() -> AbstractContextManager[Shell]:
-    """It reads a pipe, and so is spared the editing of lines. With no -n, it outlives an error."""
-    return opened(SOURCE.command("shell"), rb"Took [\d.]+ seconds", piped=True)
+@contextmanager
+def stock_shell() -> Iterator[tuple[Shell, float]]:
+    """Also gives how long it took to start. It reads a pipe, and so is spared the editing of lines. With no -n, it
+    outlives an error."""
+    started = time.perf_counter()
+    with opened(SOURCE.command("shell"), rb"Took [\d.]+ seconds", piped=True) as shell:
+        # Its banner ends as a command's output does, and it echoes the lines that it reads.
+        os.write(shell.keyboard, b"puts 'ready'.upcase\n")
+        shell.read_to(re.compile(b"READY"))
+        yield shell, time.perf_counter() - started
 
 
 def from_argv(call: Call) -> float:
