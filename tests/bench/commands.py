@@ -16,9 +16,10 @@ from harness.lab import DIRECTORY, SOURCE
 
 FIGURES = DIRECTORY / "log/commands.tsv"
 STOCK = "stock"
-LEAST_TURNS = 2
 MOST_TURNS = 40
-SECONDS_PER_ROUND = 1.5
+# A round is given no second turn after the first of these seconds, and no later turn after the other.
+SECONDS_FOR_TWO_TURNS = 12
+SECONDS_FOR_MORE_TURNS = 0.6
 
 type Ways = dict[str, Callable[[Call], float]]
 
@@ -32,9 +33,9 @@ class Timing:
 def time_round(calls: Round, ways: Ways, size: str) -> list[Timing]:
     """The ways take turns, and each counts with its best time, which leaves out the JVMs' warming."""
     timings = [Timing(f"{call.name}, {size}", defaultdict(lambda: inf)) for call in calls]
-    deadline = time.monotonic() + SECONDS_PER_ROUND
+    started = time.monotonic()
     for turn in range(MOST_TURNS):
-        if turn >= LEAST_TURNS and time.monotonic() > deadline:
+        if time.monotonic() - started > (SECONDS_FOR_TWO_TURNS if turn < 2 else SECONDS_FOR_MORE_TURNS):
             break
         for way, seconds in ways.items():
             for call, timing in zip(calls, timings, strict=True):
