@@ -5,6 +5,9 @@
 # make tarball    builds hbsh with its libraries     make bench     times hbsh beside the stock tools
 # make clean      stops the lab and removes build/   make lint      checks format, layers and warnings
 
+# With no built-in rules to try for each header, make starts twice as fast.
+MAKEFLAGS += -r
+
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g -fstack-protector-strong -fstack-clash-protection -D_FORTIFY_SOURCE=2

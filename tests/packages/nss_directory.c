@@ -17,7 +17,8 @@ enum nss_status _nss_directory_getpwuid_r(uid_t uid, struct passwd *account, cha
 enum nss_status _nss_directory_gethostbyname2_r(const char *name, int family, struct hostent *host, char *, size_t,
                                                 int *, int *problem)
 {
-    static char *addresses[] = {(char[]){127, 0, 0, 1}, nullptr};
+    static char loopback[] = {127, 0, 0, 1};
+    static char *addresses[] = {loopback, nullptr};
     if (family != AF_INET || strcmp(name, "zookeeper.example") != 0) {
         *problem = HOST_NOT_FOUND;
         return NSS_STATUS_NOTFOUND;
