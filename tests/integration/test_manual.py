@@ -151,6 +151,7 @@ def set_scene(stage, text):
         make_certificate(stage.directory)
         for file in ("cert", "key"):
             stage.path(file).rename(stage.path(f"{file}.pem"))
+    stage.path("backup").mkdir()
     stage.path("setup.rb").write_text("list\n")
 
 
