@@ -137,7 +137,10 @@ def test_a_policy_copies_on_yarn(hbsh, name):
         f"yarn = {YARN}/bin/yarn\n[policy {name}]\ncluster = source\naction = copy_table\ntables = {name}\n"
         "every = 1d\nto = target\nengine = yarn\nshards = 2"
     )
-    assert "YARN runs 2 shard(s)" in policy("run_policies").err
+    earlier = set(YARN.glob("log/*"))
+    policy("run_policies")
+    (logs,) = set(YARN.glob("log/*")) - earlier
+    assert outcome(logs.name) == "SUCCEEDED" and len(list(logs.iterdir())) == 3
     assert lasting_digest(TARGET, name) == SOURCE.digest(name)
 
 
