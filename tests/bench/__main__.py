@@ -2,6 +2,7 @@ import os
 import sys
 
 from bench import (
+    bulk_loads,
     commands,
     compaction,
     dumps,
@@ -36,6 +37,7 @@ CASES = {
     "reads": reads.run_all,
     "gateway": gateway.run,
     "import": imports.run,
+    "bulk_load": bulk_loads.run,
     "dump": dumps.run,
     "restore": restores.run_all,
     "compaction": compaction.run_all,
