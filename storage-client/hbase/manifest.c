@@ -65,7 +65,8 @@ Manifest *manifest_parse(Pb__SnapshotDescription *description, Bytes data, GErro
     g_autoptr(Manifest) manifest = g_new(Manifest, 1);
     *manifest =
         (Manifest){description, wire_unpack(&pb__snapshot_data_manifest__descriptor, data), crc32c_extend(0, data)};
-    bool whole = manifest->data && manifest->data->n_region_manifests > 0 && check_schema(manifest->data->table_schema, error);
+    bool whole =
+        manifest->data && manifest->data->n_region_manifests > 0 && check_schema(manifest->data->table_schema, error);
     for (size_t i = 0; whole && i < manifest->data->n_region_manifests; i++)
         whole = check_region(manifest->data->region_manifests[i], description->table, error);
     return whole || damaged(error, description->name, "manifest") ? g_steal_pointer(&manifest) : NULL;

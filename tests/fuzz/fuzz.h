@@ -15,7 +15,7 @@ typedef struct {
 
 /* Each ends in {}. */
 extern const Target handler_targets[], hbase_targets[], hdfs_targets[], hfile_targets[], serve_targets[],
-    stored_targets[], text_targets[];
+    shard_targets[], stored_targets[], text_targets[];
 
 /* seeds.c */
 

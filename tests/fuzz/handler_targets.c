@@ -74,7 +74,7 @@ static void *choose_reply(const ProtobufCMessageDescriptor *type, GError **error
     return message_from_json(type, fields, error);
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker asks for these names
+// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the linker asks for these names
 
 WRAPS(rpc_receive);
 void *__wrap_rpc_receive(Rpc *rpc, guint32 id, const ProtobufCMessageDescriptor *reply, GError **error)
@@ -101,7 +101,7 @@ void *__wrap_rpc_receive_cells(Rpc *rpc, guint32 id, const ProtobufCMessageDescr
     return choose(2) ? message_from_json(reply, usual, error) : choose_reply(reply, error);
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage)
 
 static json_t *choose_field(FieldType type)
 {

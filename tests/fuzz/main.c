@@ -8,11 +8,13 @@
 
 #include <stdio.h>
 
+// NOLINTBEGIN(misc-use-internal-linkage): libFuzzer calls them
 int LLVMFuzzerInitialize(const int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+// NOLINTEND(misc-use-internal-linkage)
 
-static const Target *const groups[] = {handler_targets, hbase_targets,  hdfs_targets, hfile_targets,
-                                       serve_targets,   stored_targets, text_targets};
+static const Target *const groups[] = {handler_targets, hbase_targets, hdfs_targets,   hfile_targets,
+                                       serve_targets,   shard_targets, stored_targets, text_targets};
 static const Target *chosen;
 
 static const char *find_option(char **argv, const char *prefix)

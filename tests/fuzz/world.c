@@ -64,7 +64,7 @@ const char *world_file(Bytes contents)
     return path;
 }
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the linker asks for these names
+// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the linker asks for these names
 
 WRAPS(socket_dial);
 Socket *__wrap_socket_dial(const char *role, const Address *address, int timeout_seconds, GError **error)
@@ -170,4 +170,4 @@ char *__wrap_login_name_server(Login *, const char *, const char *, GError **)
     return g_strdup("hdfs/host");
 }
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage)

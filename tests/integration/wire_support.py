@@ -45,12 +45,8 @@ def zookeeper_naming_master(port, size=0):
 
 
 def cluster_at(hbsh, zookeeper, timeout=60, masters=""):
-    site = hbsh.home / f"site-{zookeeper}"
-    site.mkdir()
     settings = {"hbase.zookeeper.quorum": f"127.0.0.1:{zookeeper}", "hbase.masters": masters}
-    properties = "".join(f'<property name="{key}" value="{value}"/>' for key, value in settings.items())
-    (site / "hbase-site.xml").write_text(f"<configuration>{properties}</configuration>")
-    return hbsh.configured(f"[cluster scripted]\nconf = {site}\ntimeout = {timeout}", "scripted")
+    return hbsh.with_site(settings, f"timeout = {timeout}")
 
 
 @contextmanager

@@ -5,7 +5,8 @@
 #include <glib.h>
 #include <sanitizer/tsan_interface.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage): the linker and the sanitizer ask for these
+// The linker and the sanitizer ask for these names, and only clang declares the last two.
+// NOLINTBEGIN(bugprone-reserved-identifier, misc-use-internal-linkage, readability-redundant-declaration)
 
 #ifndef RACE_REPORTS
 #define RACE_REPORTS "."
