@@ -76,4 +76,4 @@ bench:
 	@$(MAKE) --no-print-directory all
 	cd tests && HBSH=$(abspath $(BUILD)/hbsh) $(PYTHON) -B -m bench $(CASES)
 
-include $(wildcard tests/*/fuzz.mk tests/*/threads.mk)
+include tests/fuzz/fuzz.mk tests/threads/threads.mk
