@@ -131,4 +131,4 @@ WRITES(g_string_append) WRITES(g_string_append_len)
 WRITES(json_array_append_new) WRITES(json_object_del) WRITES(json_object_set_new) WRITES(json_object_update)
     // clang-format on
 
-// NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage, readability-redundant-declaration)
+    // NOLINTEND(bugprone-reserved-identifier, misc-use-internal-linkage, readability-redundant-declaration)
