@@ -158,7 +158,7 @@ def test_between_two_realms_workers_have_only_tokens_which_end_with_the_job(hbsh
     for cluster in (SOURCE, TARGET):
         log = namenode_log(cluster)
         assert f"hbase@{cluster.name.upper()}.TEST (auth:TOKEN)" in log
-        for event in ("renewal", "cancellation"):
+        for event in ("renewal", "cancellation requested"):
             assert re.search(f"Token {event} for identifier.*renewer=hbase,", log)
     shipped = list(YARN.glob("node?/usercache/*/filecache/*/plan.json"))
     assert shipped and not any("keytab" in path.read_text() for path in shipped)
