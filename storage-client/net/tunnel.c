@@ -116,7 +116,8 @@ static Line *await_line(Tunnel *tunnel, int timeout_seconds, GError **error)
         if (!tunnel->joiner && needs_line(tunnel, best, waited)) {
             if (add_line(tunnel, error))
                 continue;
-            if (error_is(*error, ERROR_INTERRUPTED) || !best_line(tunnel))
+            /* A line that is opening a stream just now is worth waiting for. */
+            if (error_is(*error, ERROR_INTERRUPTED) || (!best_line(tunnel) && tunnel->lines->len == 0))
                 return NULL;
             g_clear_error(error);
             tunnel->is_full = true;
