@@ -1,5 +1,6 @@
 #include "commands/command.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 
 static int compare_names(const void *a, const void *b)

@@ -1,5 +1,6 @@
 #include "commands/params.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/units.h"
 #include "hbase/names.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 
 typedef enum {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "hbase/dependents.h"
+#include "hbase/hfile_search.h"
 #include "replication/directories.h"
 #include "replication/export/plan.h"
 #include "replication/journal.h"

@@ -1,6 +1,7 @@
 #include "replication/location.h"
 
 #include "base/text.h"
+#include "hbase/hfile_search.h"
 
 void location_free(Location *location)
 {

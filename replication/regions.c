@@ -2,6 +2,7 @@
 
 #include "admin/fetch.h"
 #include "base/text.h"
+#include "hbase/hfile_search.h"
 #include "hbase/layout.h"
 #include "hbase/schema.h"
 

@@ -1,5 +1,6 @@
 #include "commands/policies/policy.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "commands/units.h"
 #include "replication/regions.h"

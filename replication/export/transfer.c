@@ -2,6 +2,7 @@
  * On a flat store the file goes to its place, and the staging name is that of a note on its upload. */
 #include "base/crc32c.h"
 #include "base/interrupt.h"
+#include "hbase/hfile_search.h"
 #include "replication/export/export.h"
 #include "replication/staging.h"
 

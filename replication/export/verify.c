@@ -1,5 +1,6 @@
 #include "replication/export/verify.h"
 
+#include "hbase/hfile_search.h"
 #include "replication/export/checksums.h"
 
 enum { FAULTS_NAMED = 3 };

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "hbase/hfile_search.h"
 #include "replication/regions.h"
 
 enum { WORKERS = 16 };

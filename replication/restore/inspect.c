@@ -1,5 +1,6 @@
 #include "replication/restore/inspect.h"
 
+#include "hbase/hfile_search.h"
 #include "replication/export/plan.h"
 
 enum { WORKERS = 16 };

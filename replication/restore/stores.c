@@ -3,6 +3,7 @@
 #include "base/parallel.h"
 #include "hbase/filelist.h"
 #include "hbase/hfile.h"
+#include "hbase/hfile_search.h"
 #include "hbase/schema.h"
 #include "replication/regions.h"
 

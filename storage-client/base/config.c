@@ -1,5 +1,6 @@
 #include "base/config.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 
 enum { MAX_CONFIG_SIZE = 1 << 20 };

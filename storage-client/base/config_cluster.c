@@ -1,5 +1,6 @@
 /* From a CLUSTER argument, or the lack of one, to that cluster's settings. */
 #include "base/config.h"
+#include "base/suggestion.h"
 #include "base/text.h"
 
 static const char *nonempty_variable(const char *name)

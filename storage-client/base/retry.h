@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "base/exception.h"
+#include "base/error.h"
 
 typedef struct {
     gint64 started, deadline; /* monotonic microseconds */

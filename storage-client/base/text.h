@@ -2,7 +2,6 @@
 #pragma once
 
 #include "base/error.h"
-#include "base/suggestion.h"
 
 #include <string.h>
 

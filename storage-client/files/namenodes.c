@@ -1,5 +1,6 @@
 #include "files/namenodes.h"
 
+#include "base/exception.h"
 #include "base/retry.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "hbase/filter.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "hbase/filter_kinds.h"
 #include "hbase/message_json.h"

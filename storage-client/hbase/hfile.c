@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "hbase/hfile_block.h"
+#include "hbase/hfile_search.h"
 #include "hbase/hfile_writer.h"
 
 enum { VERSION_2_TRAILER_SIZE = 212 };

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "files/store.h"
-#include "hbase/hfile_search.h"
 #include "hbase/names.h"
 
 #define SNAPSHOTS_DIRECTORY ".hbase-snapshot"

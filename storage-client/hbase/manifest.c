@@ -2,6 +2,7 @@
 
 #include "base/crc32c.h"
 #include "base/text.h"
+#include "hbase/hfile_search.h"
 
 enum { MAX_DESCRIPTION_SIZE = 16 << 20, MAX_MANIFEST_SIZE = 512 << 20 };
 

@@ -1,6 +1,7 @@
 #include "hbase/mob.h"
 
 #include "base/text.h"
+#include "hbase/hfile_search.h"
 #include "hbase/layout.h"
 
 /* Readers and snapshots look for the file in both places, and the link goes only once the file is there. */

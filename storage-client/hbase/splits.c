@@ -1,5 +1,6 @@
 #include "hbase/splits.h"
 
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "hbase/names.h"
 

@@ -1,4 +1,5 @@
 /* From what was typed to a KeyDesign. */
+#include "base/suggestion.h"
 #include "base/text.h"
 #include "hbase/splits.h"
 #include "tabular/keys/key.h"

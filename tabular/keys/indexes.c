@@ -5,6 +5,7 @@
 #include "hbase/cells.h"
 #include "hbase/hfile.h"
 #include "hbase/hfile_block.h"
+#include "hbase/hfile_search.h"
 
 /* A region or a leaf of an index is looked into if it holds more than a step. Blocks are gathered into grains. */
 enum { STEPS_IN_REGION = 20, GRAINS_IN_STEP = 8, WORKERS = 8, MOST_LEVELS = 16 };

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "hbase/filelist.h"
 #include "hbase/grants.h"
+#include "hbase/hfile_search.h"
 #include "hbase/schema.h"
 #include "replication/export/checksums.h"
 #include "replication/journal.h"
