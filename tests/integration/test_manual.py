@@ -193,7 +193,11 @@ def test_each_commands_examples_pass_its_checks(stage):
     assert_no_misuse_offline(stage, "".join(examples.pop(name) for name in ("top", "hotspots", "use")))
     stage.configure("[policy any]\naction = snapshot\ntables = none\n")
     set_scene(stage, "orders-0102 bulk_load")
+    # The other two steps read its file.
+    stage.ruby(examples.pop("plan_export"), "-n")
     assert_no_misuse(stage, "".join(examples.values()))
+    (job,) = stage.hbsh.open_jobs(stage.mapped("orders"), "-C", "dr")
+    stage.hbsh("-C", "dr", "--yes", "cancel_job", job["id"])
 
 
 @pytest.mark.parametrize(
