@@ -38,6 +38,7 @@ def test_every_kind_of_copy_is_local_with_no_compaction(route, name):
         assert max(written_there(name), default=0) < 5000
 
 
+@pytest.mark.slow
 def test_fix_moves_regions_and_compacts_only_what_moving_cannot_mend(route, name):
     make_table(route.source, name, rows=2000, size=4000, regions=8)
     route.source(*route.copy(name))

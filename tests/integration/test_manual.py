@@ -161,6 +161,7 @@ def to_run(page):
 
 
 @pytest.mark.parametrize("page", [to_run(page) for page in ALL_PAGES if page.name not in ONLY_PARSED])
+@pytest.mark.slow
 def test_the_examples_of_a_page_run_in_their_order(stage, page):
     examples = examples_in(page)
     set_scene(stage, "".join(example.text for example in examples if example.language not in NOT_COMMANDS))

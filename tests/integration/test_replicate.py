@@ -66,6 +66,7 @@ def test_every_cell_arrives_while_clients_put_and_delete(direct, table):
     direct.target("enable", table)
 
 
+@pytest.mark.slow
 def test_a_killed_run_is_finished_by_the_next(direct, table):
     make_table(direct.source, table, rows=200, size=100_000, regions=2)
     process = start_slow_copy(direct.source, table)
@@ -88,6 +89,7 @@ def test_a_killed_run_is_finished_by_the_next(direct, table):
     assert "is not a copy" in remote.error(*replicate(table, to="target-rest"))
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_puts_back_the_peer_and_the_scope(direct, table):
     make_table(direct.source, table, rows=200, size=100_000, regions=1)
 

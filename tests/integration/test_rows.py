@@ -30,6 +30,7 @@ def start_measured(hbsh, *args):
     return hbsh.start(*args)
 
 
+@pytest.mark.slow
 def test_a_row_of_a_million_columns_streams_in_constant_memory(direct, name):
     direct.source("create", name, "f", "--memstore-flushsize", 16 << 20, "--durability", "SKIP_WAL")
     SOURCE.judge("putWide", name, "wide", 1_000_000, 1)
