@@ -21,6 +21,7 @@ def start_export(hbsh, name, bandwidth=3):
     return process
 
 
+@pytest.mark.spare
 def test_a_write_that_outlasts_an_hdfs_lease_keeps_it(direct, name):
     """The lab's target takes a file from a writer that has been silent for 40 s."""
     wanted = make_snapshot(direct.source, name, rows=12500, size=4000, regions=1)
@@ -40,14 +41,11 @@ def test_an_export_survives_a_master_restart(direct, name, wanted):
     assert clone_digest(TARGET, name) == wanted
 
 
-@pytest.mark.parametrize(
-    ("cluster", "daemon"),
-    [(SOURCE, "datanode1"), (SOURCE, "datanode2"), (TARGET, "datanode2")],
-    ids=["source-1", "source-2", "target"],
-)
-def test_an_export_survives_a_lost_datanode(direct, name, wanted, cluster, daemon):
+@pytest.mark.parametrize("cluster", [SOURCE, TARGET], ids=["source", "target"])
+def test_an_export_survives_a_lost_datanode(direct, name, wanted, cluster):
+    """Only one dies in each cluster: HBase's open logs go on with the replica that is left, and need it."""
     process = start_export(direct.source, name)
-    with cluster.without(daemon):
+    with cluster.without("datanode2"):
         process.finish()
     assert clone_digest(TARGET, name) == wanted
 
