@@ -38,7 +38,7 @@ def test_a_store_file_tracker_is_refused_before_hbase_2_5(direct, name):
     tracker = "{CONFIGURATION => {'hbase.store.file-tracker.impl' => 'FILE'}}"
     make_snapshot(direct.source, name, regions=1, spec=f"'f', {tracker}")
     assert "needs HBase 2.5 or later" in direct.source.error(*direct.copy(name, "--yes"))
-    assert TARGET.state(name) == "ABSENT"
+    assert TARGET.state(name) == "absent"
 
 
 @pytest.mark.spare
