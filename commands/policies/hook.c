@@ -1,9 +1,8 @@
 #include "base/interrupt.h"
+#include "base/program.h"
 #include "commands/policies/policy.h"
 
-#include <signal.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { HOOK_SECONDS = 300 };
@@ -25,14 +24,8 @@ static bool await(GPid child, GError **error)
 {
     g_auto(Shield) shield = shield_raise();
     int status;
-    for (Retry retry = retry_within(HOOK_SECONDS); waitpid(child, &status, WNOHANG) != child;
-         retry_pause(&retry, error)) {
-        if (retry_expired(&retry)) {
-            kill(child, SIGKILL);
-            waitpid(child, &status, 0);
-            return fail(error, ERROR_FAILED, "It had not ended after %d s.", HOOK_SECONDS);
-        }
-    }
+    if (!program_await(child, HOOK_SECONDS, &status, error))
+        return fail(error, ERROR_FAILED, "It had not ended after %d s.", HOOK_SECONDS);
     g_autoptr(GError) problem = NULL;
     return g_spawn_check_wait_status(status, &problem) || fail(error, ERROR_FAILED, "%s.", problem->message);
 }

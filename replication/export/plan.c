@@ -89,6 +89,31 @@ PlanTotal plan_total_in(const Plan *plan, PlanState state)
     return total_of(plan->files, &state);
 }
 
+guint64 plan_file_bytes_left(const PlanFile *file)
+{
+    return file->state == PLAN_MISSING ? file->size - file->staged_size : 0;
+}
+
+guint64 plan_bytes_left(const GPtrArray *files)
+{
+    guint64 sum = 0;
+    for (guint i = 0; i < files->len; i++)
+        sum += plan_file_bytes_left(files->pdata[i]);
+    return sum;
+}
+
+static int compare_most_left_first(const void *a, const void *b)
+{
+    guint64 first = plan_file_bytes_left(*(PlanFile *const *)a);
+    guint64 second = plan_file_bytes_left(*(PlanFile *const *)b);
+    return (first < second) - (first > second);
+}
+
+void plan_sort_for_sending(GPtrArray *files)
+{
+    g_ptr_array_sort(files, compare_most_left_first);
+}
+
 static bool run_task(void *context, size_t index, GError **error)
 {
     PlanWork *work = context;

@@ -51,6 +51,12 @@ typedef struct {
 PlanTotal plan_total(const Plan *plan);
 PlanTotal plan_total_in(const Plan *plan, PlanState state);
 
+/* What remains to be sent of one file, and of a list of them. */
+guint64 plan_file_bytes_left(const PlanFile *file);
+guint64 plan_bytes_left(const GPtrArray *files);
+/* Puts the file with most left first, so that no worker starts on a large one at the end. */
+void plan_sort_for_sending(GPtrArray *files);
+
 /* The work of several threads on a plan's files, shown as progress. */
 typedef struct PlanWork PlanWork;
 struct PlanWork {

@@ -159,11 +159,7 @@ bool export_find_started(const Export *export, GError **error)
 
 static bool check_room(const Export *export, GError **error)
 {
-    guint64 needed = 0;
-    for (guint i = 0; i < export->plan->files->len; i++) {
-        const PlanFile *file = export->plan->files->pdata[i];
-        needed += file->state == PLAN_MISSING ? file->size - file->staged_size : 0;
-    }
+    guint64 needed = plan_bytes_left(export->plan->files);
     guint64 space = G_MAXUINT64;
     /* In a dry run, the directory may not exist yet. */
     if (needed > 0 && !file_store_free_space(export->to->files, &space, error) &&

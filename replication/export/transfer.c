@@ -204,13 +204,6 @@ static bool send_file(PlanWork *work, PlanFile *file, GError **error)
     return false;
 }
 
-static int compare_largest_first(const void *a, const void *b)
-{
-    guint64 first = (*(PlanFile *const *)a)->size;
-    guint64 second = (*(PlanFile *const *)b)->size;
-    return (first < second) - (first > second);
-}
-
 static void free_chunk(void *chunk)
 {
     file_chunk_clear(chunk);
@@ -220,7 +213,7 @@ static void free_chunk(void *chunk)
 bool export_transfer(Export *export, GError **error)
 {
     g_autoptr(GPtrArray) missing = export_list_missing(export);
-    g_ptr_array_sort(missing, compare_largest_first);
+    plan_sort_for_sending(missing);
     g_autoptr(GAsyncQueue) chunks = g_async_queue_new_full(free_chunk);
     for (unsigned i = 0; i < export->workers; i++) {
         FileChunk chunk = file_chunk_new();

@@ -11,26 +11,6 @@ static const guint64 USUAL_SHARD_BYTES = 8ULL << 30;
 /* With less, a worker's connections would idle until the DataNodes drop them. */
 static const guint64 LEAST_BYTES_PER_SECOND = 256 << 10;
 
-static guint64 bytes_left(const PlanFile *file)
-{
-    return file->size - file->staged_size;
-}
-
-static guint64 sum_left(const GPtrArray *files)
-{
-    guint64 sum = 0;
-    for (guint i = 0; i < files->len; i++)
-        sum += bytes_left(files->pdata[i]);
-    return sum;
-}
-
-static int compare_most_left_first(const void *a, const void *b)
-{
-    guint64 first = bytes_left(*(PlanFile *const *)a);
-    guint64 second = bytes_left(*(PlanFile *const *)b);
-    return (first < second) - (first > second);
-}
-
 typedef struct {
     GPtrArray *files;
     guint64 load;
@@ -54,12 +34,12 @@ GPtrArray *shards_cut(const GPtrArray *files, unsigned count)
     }
     g_autoptr(GPtrArray) sorted = g_ptr_array_copy((GPtrArray *)files, NULL, NULL);
     g_ptr_array_set_free_func(sorted, NULL);
-    g_ptr_array_sort(sorted, compare_most_left_first);
+    plan_sort_for_sending(sorted);
     for (guint i = 0; i < sorted->len; i++) {
         GSequenceIter *lightest = g_sequence_get_begin_iter(piles);
         Pile *pile = g_sequence_get(lightest);
         g_ptr_array_add(pile->files, sorted->pdata[i]);
-        pile->load += MAX(bytes_left(sorted->pdata[i]), 1);
+        pile->load += MAX(plan_file_bytes_left(sorted->pdata[i]), 1);
         g_sequence_sort_changed(lightest, compare_piles, NULL);
     }
     return shards;
@@ -101,7 +81,8 @@ static bool make_shard(void *context, size_t index, GError **error)
     const Deal *deal = context;
     unsigned shard = (unsigned)index;
     const GPtrArray *files = deal->shards->pdata[shard];
-    guint64 share = shards_share(deal->export->bytes_per_second, sum_left(files), deal->bytes_left, deal->shards->len);
+    guint64 share =
+        shards_share(deal->export->bytes_per_second, plan_bytes_left(files), deal->bytes_left, deal->shards->len);
     g_autofree char *list = order_format_list(files, share);
     g_autofree char *list_path = run_path(deal->run, shard, SHARD_LIST);
     g_autofree char *directory = run_path(deal->run, shard, SHARD_FILES_PREFIX "0");
@@ -113,7 +94,7 @@ static bool make_shard(void *context, size_t index, GError **error)
 json_t *shards_deal(Export *export, const Job *job, const Run *run, GError **error)
 {
     g_autoptr(GPtrArray) missing = export_list_missing(export);
-    guint64 left = sum_left(missing);
+    guint64 left = plan_bytes_left(missing);
     gint64 usual = (gint64)MIN(left / USUAL_SHARD_BYTES + 1, MOST_SHARDS_UNASKED);
     unsigned asked = (unsigned)CLAMP(json_int_or(export->options, "shards", usual), 1, MAX_SHARDS);
     unsigned used = MIN(asked, missing->len);

@@ -1,13 +1,12 @@
 #include "replication/shards/programs.h"
 
-#include "base/interrupt.h"
+#include "base/program.h"
 #include "files/store.h"
 #include "net/reach.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <sys/prctl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define OUTPUT "output"
@@ -61,18 +60,6 @@ static bool spawn(const Scratch *scratch, const char *const *argv, char **enviro
     return started || fail(error, ERROR_FAILED, "%s.", problem->message);
 }
 
-static bool await(GPid child, gint64 seconds, int *status, GError **error)
-{
-    for (Retry retry = retry_within(seconds); waitpid(child, status, WNOHANG) != child;) {
-        if (retry_expired(&retry) || !retry_pause(&retry, error)) {
-            kill(-child, SIGKILL);
-            waitpid(child, status, 0);
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Among logs and stack traces, the first line that names an error says most. Failing that, the last does. */
 static char *find_reason(const char *output)
 {
@@ -90,7 +77,7 @@ char *programs_run(const Scratch *scratch, const char *const *argv, char **envir
 {
     GPid child;
     int status;
-    bool has_ended = spawn(scratch, argv, environment, &child, error) && await(child, seconds, &status, error);
+    bool has_ended = spawn(scratch, argv, environment, &child, error) && program_await(child, seconds, &status, error);
     g_autoptr(FileStore) files = *error ? NULL : open_local(scratch, error);
     g_autoptr(GByteArray) printed = files ? file_load(files, OUTPUT, MAX_OUTPUT_SIZE, error) : NULL;
     if (!printed)

@@ -1,6 +1,10 @@
 #include "base/program.h"
 
-#include <glib.h>
+#include "base/retry.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #define SELF "/proc/self/exe"
 
@@ -23,4 +27,16 @@ char *program_path(void)
 {
     g_autofree char *tree = program_tree();
     return tree ? g_build_filename(tree, "bin/hbsh", NULL) : g_strdup(SELF);
+}
+
+bool program_await(GPid child, gint64 seconds, int *status, GError **error)
+{
+    for (Retry retry = retry_within(seconds); waitpid(child, status, WNOHANG) != child;) {
+        if (retry_expired(&retry) || !retry_pause(&retry, error)) {
+            kill(getpgid(child) == child ? -child : child, SIGKILL);
+            waitpid(child, status, 0);
+            return false;
+        }
+    }
+    return true;
 }
