@@ -194,11 +194,16 @@ static bool carry_grants(const Restore *restore, GError **error)
     return !*error;
 }
 
+static bool may_have_references(const Restore *restore)
+{
+    return !restore->manifest || manifest_has_reference(restore->manifest);
+}
+
 /* The table is restored by now, so what goes wrong here is only a notice. */
 static void settle_regions(const Restore *restore, json_t *result)
 {
     g_autoptr(GError) problem = NULL;
-    if (!restore->manifest || manifest_has_reference(restore->manifest))
+    if (may_have_references(restore))
         references_compact(restore->session, restore->cluster, restore->table);
     if (restore->is_stock)
         return;
@@ -228,8 +233,10 @@ json_t *restore_in_job(Restore *restore, Job *job, GError **error)
         return NULL;
     if (json_object_get(result, "regions"))
         settle_regions(restore, result);
-    discard_old_failsafes(restore);
-    return references_outlast(restore->session, restore->cluster, restore->table, restore->snapshot, error)
-               ? json_incref(result)
-               : NULL;
+    if (restore->old_schema)
+        discard_old_failsafes(restore);
+    if (may_have_references(restore) &&
+        !references_outlast(restore->session, restore->cluster, restore->table, restore->snapshot, error))
+        return NULL;
+    return json_incref(result);
 }

@@ -91,16 +91,18 @@ json_t *handle_snapshot_progress(HBase *hbase, const json_t *input, GError **err
     return reply ? json_pack("{sb}", "done", reply->done) : NULL;
 }
 
-/* Only a name that the master lists becomes a path. */
+/* To list its snapshots the master reads every one's description, so it is asked only to explain a failure. */
 json_t *handle_snapshot_dependents(HBase *hbase, const json_t *input, GError **error)
 {
-    json_auto_t *snapshot = find_snapshot(hbase, input, error);
-    if (!snapshot)
-        return NULL;
-    g_autoptr(FileStore) root = find_root(hbase, error);
-    g_autoptr(Manifest) manifest = root ? manifest_read(root, json_text(snapshot, "name"), error) : NULL;
-    if (error_is(*error, ERROR_NOT_FOUND))
-        (*error)->code = ERROR_FAILED; /* the snapshot exists, so the root is wrong */
+    const char *name = json_text(input, "name");
+    g_autoptr(GError) unread = NULL;
+    g_autoptr(FileStore) root = name_check_snapshot(name, &unread) ? find_root(hbase, &unread) : NULL;
+    g_autoptr(Manifest) manifest = root ? manifest_read(root, name, &unread) : NULL;
+    json_auto_t *listed = manifest ? NULL : find_snapshot(hbase, input, error);
+    /* The snapshot exists, so if its files do not, the root is wrong. */
+    if (listed)
+        error_set(error, error_is(unread, ERROR_NOT_FOUND) ? ERROR_FAILED : (ErrorKind)unread->code, "%s",
+                  unread->message);
     json_t *tables = manifest ? dependents_find(root, manifest, error) : NULL;
     return tables ? json_pack("{so}", "tables", tables) : NULL;
 }
