@@ -5,6 +5,7 @@
 #pragma once
 
 #include "net/socket.h"
+#include "net/ssh_cipher.h"
 
 #include <libssh2.h>
 #include <poll.h>
@@ -47,6 +48,7 @@ bool ssh_would_block(const Ssh *ssh);
 
 #define SSH_REPEAT(ssh, call, must_wait)                                                                               \
     ({                                                                                                                 \
+        g_auto(SshCipherScope) scope_ = ssh_cipher_enter();                                                            \
         gint64 started_ = g_get_monotonic_time();                                                                      \
         typeof(call) result_;                                                                                          \
         do                                                                                                             \

@@ -107,6 +107,7 @@ static void await_work(Line *line, int milliseconds)
 
 static void *run_line(void *data)
 {
+    g_auto(SshCipherScope) scope = ssh_cipher_enter();
     Line *line = data;
     Ssh *ssh = line->ssh;
     for (bool is_last = false; !is_last && !ssh->problem;) {
