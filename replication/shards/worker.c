@@ -7,7 +7,7 @@
 
 #define STREAMING_INDEX "mapreduce_task_partition"
 
-enum { BEAT_SECONDS = 2, SILENCE_SECONDS = 10, MAX_LIST_SIZE = 1 << 30 };
+enum { BEAT_SECONDS = 2, SILENCE_SECONDS = 10, MAX_LIST_SIZE = 256 << 20 };
 
 typedef struct {
     Console console; /* the transfer's, whose progress drives the beats */

@@ -5,7 +5,8 @@
 #include "base/text.h"
 #include "net/http_line.h"
 
-enum { MAX_HEADERS_SIZE = 1 << 20, BUFFER_SIZE = 256 << 10 };
+/* At 300 KiB of headers, libcurl gives up by itself, as if the connection had failed. */
+enum { MAX_HEADERS_SIZE = 256 << 10, BUFFER_SIZE = 256 << 10 };
 
 struct Http {
     const Reach *reach;

@@ -202,10 +202,16 @@ def scripted_peer(reply):
     """Gives the port of a server that sends the reply to whoever connects, and then nothing."""
     connections = []
 
+    def drain(connection):
+        with suppress(OSError):
+            while connection.recv(1 << 16):
+                pass
+
     def serve():
         with suppress(OSError):
             while True:
                 connections.append(listener.accept()[0])
+                threading.Thread(target=drain, args=connections[-1:], daemon=True).start()
                 connections[-1].sendall(reply)
 
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -63,6 +63,16 @@ def test_parts_that_cannot_be_used_are_sent_again(hbsh, between, place, tmp_path
     assert stored(place) == contents(tmp_path / "near")
 
 
+@pytest.mark.spare
+@pytest.mark.parametrize(("excess", "sent"), [(0, MIB), (1, 9 * MIB)])
+def test_an_upload_note_has_4_mib(hbsh, between, place, tmp_path, excess, sent):
+    export = (*local_snapshot(tmp_path, size=9 * MIB), "--to", place.url)
+    kill_at(hbsh, between, SECOND_PART, *export)
+    note = next(key for key in place.objects(".hbsh/staging/") if "claim" not in key)
+    place.call("PUT", note, place.call("GET", note).ljust(4 * MIB + excess))
+    assert hbsh.json(*export)["bytes_sent"] == sent and stored(place) == contents(tmp_path)
+
+
 def test_whole_files_of_a_killed_export_are_neither_sent_nor_read_again(hbsh, between, place, tmp_path):
     export = (*local_snapshot(tmp_path, files=3), "--to", place.url)
     kill_at(hbsh, between, r"PUT .*/s/\.snapshotinfo", *export)

@@ -1,10 +1,12 @@
 """Limits on text files, and on what lies under a root."""
 
 import json
+import re
 
 from wire_support import padding
 
 from bench.memory import write_snapshot
+from harness.lab import TARGET
 from limits.trial import trial
 
 TOO_LARGE = "larger than the limit"
@@ -85,3 +87,31 @@ def job_record(bench, size):
     (root / ".hbsh/jobs").mkdir(parents=True)
     (root / f".hbsh/jobs/{job}.json").write_text(json.dumps(record).ljust(size))
     return bench.run("jobs", "--at", f"file://{root}")
+
+
+def plan_export(bench, *options):
+    snapshot = f"{bench.name}-{bench.directory().name}"
+    bench.hbsh("put", bench.table(), snapshot, "f:q", "v")
+    bench.hbsh("snapshot", bench.table(), snapshot)
+    plan = bench.directory() / "plan.json"
+    return plan, bench.run("plan_export", snapshot, plan, "--to", "target", *options)
+
+
+@trial("`SHARDS`", "status 2", is_heavy=True)
+def shards(bench, count):
+    return plan_export(bench, "--shards", count)[1]
+
+
+@trial("An export's plan", TOO_LARGE, is_heavy=True)
+def plan_file(bench, size):
+    plan, _ = plan_export(bench)
+    return bench.run("export_shard", bench.file(plan.read_bytes(), size), 0)
+
+
+@trial("A shard's list of files", TOO_LARGE, megabytes=750, is_heavy=True)
+def shard_list(bench, size):
+    plan, _ = plan_export(bench)
+    listing = TARGET.judge("files", f"/hbase/.hbsh/staging/default/{bench.name}")
+    (path,) = re.findall(rf"\S*{json.loads(plan.read_text())['run']}/0/list.json", "\n".join(listing))
+    TARGET.judge("fs", "-put", "-f", bench.file(b'{"format": 1, "files": []}', size), path)
+    return bench.run("export_shard", plan, 0)

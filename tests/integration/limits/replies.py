@@ -2,10 +2,14 @@
 
 import json
 import struct
+import sys
 import threading
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
+from kerberos_support import with_kdcs
+from ssh_support import Gateway, key_of
 from support import scripted_peer
 from wire_support import (
     ZOOKEEPER_SESSION,
@@ -19,11 +23,12 @@ from wire_support import (
     zookeeper_reply,
 )
 
-from bench.memory import field
+from bench.memory import field, write_snapshot
 from harness import s3
 from limits.trial import trial
 
 TOO_LARGE = "above the limit"
+SASL_CALL = -33 % (1 << 32)
 LISTING = b"<ListBucketResult><IsTruncated>false</IsTruncated>%s</ListBucketResult>"
 
 
@@ -39,14 +44,63 @@ def zookeeper(bench, size):
         return bench.run("list_namespace", hbsh=hbsh)
 
 
-@trial("Depth of the znodes in `zk_dump`", "they lie more than")
-def znode_depth(bench, depth):
-    """An empty list and an empty znode look alike."""
-    nothing, one = struct.pack(">i", 0), struct.pack(">i", 1) + frame(b"z")
-    answers = [nothing] * 5 + [one] + [nothing, one] * depth + [nothing] * 2
+def children(count):
+    return struct.pack(">i", count) + frame(b"z") * count
+
+
+def dump_znodes(bench, counts):
+    """The counts are of each znode's children, from replication's own on. No data and no children look alike."""
+    answers = [children(0)] * 5 + [children(1)] + [each for count in counts for each in (children(0), children(count))]
     replies = b"".join(zookeeper_reply(call, answer) for call, answer in enumerate(answers, 1))
     with scripted_peer(ZOOKEEPER_SESSION + replies) as port:
         return bench.run("zk_dump", hbsh=cluster_at(bench.hbsh, port))
+
+
+@trial("Depth of the znodes in `zk_dump`", "they lie more than")
+def znode_depth(bench, depth):
+    return dump_znodes(bench, [1] * depth + [0])
+
+
+@trial("Replication's znodes in `zk_dump`", r"more than \d+ znodes", megabytes=250, is_heavy=True)
+def znodes(bench, count):
+    return dump_znodes(bench, [count - 1] + [0] * (count - 1))
+
+
+@trial("A reply from a KDC", TOO_LARGE, taken="ASN.1|Invalid message type", is_heavy=True)
+def kdc(bench, size):
+    with scripted_peer(frame(bytes(size))) as port:
+        return bench.run("list", hbsh=with_kdcs(bench.hbsh, bench.directory(), [port], 20))
+
+
+def log_in_to_namenode(bench, offer_size=0):
+    """It offers no way to log in."""
+    offer = delimited(field(1, SASL_CALL) + field(2, 0)) + delimited(field(2, 1))
+    with scripted_peer(frame(offer.ljust(offer_size, b"\0"))) as port:
+        hbsh = bench.hbsh.with_site({"hadoop.security.authentication": "kerberos"})
+        return bench.run("list_snapshots", "--at", f"hdfs://127.0.0.1:{port}/x", hbsh=hbsh)
+
+
+@trial("A message of a NameNode's login", TOO_LARGE, taken="There is no Kerberos")
+def login_message(bench, size):
+    return log_in_to_namenode(bench, size)
+
+
+@trial("A file of delegation tokens", "larger than the limit", taken="There is no Kerberos")
+def delegation_tokens(bench, size):
+    bench.hbsh.env["HADOOP_TOKEN_FILE_LOCATION"] = str(bench.file(b"HDTS", size, b"\0"))
+    return log_in_to_namenode(bench)
+
+
+@trial("An SFTP server's answer while a file is written", "makes no sense", is_heavy=True)
+def sftp_answer(bench, size):
+    directory = bench.directory()
+    write_snapshot(directory / "near", 1, 1, 1)
+    padder = Path(__file__).with_name("padded_sftp.py")
+    with closing(Gateway(directory, f"ForceCommand {sys.executable} {padder} {size}")) as server:
+        (directory / "known").write_text(f"{server.name} {key_of('host')}\n")
+        own = bench.hbsh.configured(f"[ssh 127.0.0.1]\nknown_hosts = {directory}/known\ntimeout = 2")
+        places = ("--from", f"file://{directory}/near", "--to", f"sftp://{server.address}{directory}/far")
+        return bench.run("export_snapshot", "s", *places, hbsh=own)
 
 
 def packet(offset, data):
@@ -87,7 +141,7 @@ def datanode_message(bench, size):
 
 
 @contextmanager
-def web_server(body, size=0):
+def web_server(body, size=0, headers_size=0):
     """Gives the port of a server that answers each GET with the body, and spaces up to the size."""
 
     class Handler(BaseHTTPRequestHandler):
@@ -95,8 +149,10 @@ def web_server(body, size=0):
             self.send_response(200)
             self.send_header("Content-Type", "application/json")
             self.send_header("Content-Length", max(size, len(body)))
-            self.end_headers()
+            for _ in range(headers_size // 1000):
+                self.send_header("Filler", "x" * (1000 - len("Filler: \r\n")))
             with suppress(OSError):
+                self.end_headers()
                 self.wfile.write(body)
                 for left in range(size - len(body), 0, -(1 << 20)):
                     self.wfile.write(b" " * min(left, 1 << 20))
@@ -129,15 +185,20 @@ def webhdfs(bench, size):
         return bench.run("list_snapshots", "--at", f"webhdfs://127.0.0.1:{port}/x")
 
 
-def list_on_s3(bench, listing, size=0):
-    with web_server(listing, size) as port:
+def list_on_s3(bench, listing, **sizes):
+    with web_server(listing, **sizes) as port:
         bench.hbsh.env |= s3.VARIABLES | {"AWS_ENDPOINT_URL": f"http://127.0.0.1:{port}"}
         return bench.run("list_snapshots", "--at", "s3a://bucket/")
 
 
 @trial("A reply from S3", TOO_LARGE)
 def s3_reply(bench, size):
-    return list_on_s3(bench, LISTING % b"", size)
+    return list_on_s3(bench, LISTING % b"", size=size)
+
+
+@trial("A reply's HTTP headers", TOO_LARGE, margin=1000)
+def http_headers(bench, size):
+    return list_on_s3(bench, LISTING % b"", headers_size=size)
 
 
 @trial("Nesting of S3's XML", "status 1")

@@ -30,6 +30,7 @@ ELSEWHERE = {
     "An HFile's index or info block": (HBASE_UNITS, "an_index_block_has_16_mib"),
     "Memory for a decoded protobuf message": (HBASE_UNITS, "a_message_has_an_allowance_of_memory"),
     "Depth of a directory that is removed": (HBASE_UNITS, "a_tree_is_removed_to_64_levels"),
+    "The note on an upload to S3": ("integration/test_s3_faults.py", "an_upload_note_has_4_mib"),
     "Connections that have shown a token": ("integration/test_serve.py", "and_the_next_is_told_to_wait"),
 }
 
