@@ -76,6 +76,9 @@ static void sow_records(Seeds *seeds)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         seed_good(seeds, seed_of(files[i]));
+    static const char gzipped[] = "\x00\x1F\x8B\x08\x00\x00\x00\x00\x00\x00\xFF\x4B\xD4\x49\xE2"
+                                  "\x32\xD4\x31\xE2\x02\x00\x7B\x07\x97\x0A\x08\x00\x00\x00";
+    seed_good(seeds, append(seed_of(""), (Bytes){sizeof gzipped - 1, (guint8 *)gzipped}));
 }
 
 /* The two parts are a row's key and a value, which must come back from a dump in each format. */
