@@ -17,9 +17,8 @@ from harness.lab import DIRECTORY, SOURCE
 FIGURES = DIRECTORY / "log/commands.tsv"
 STOCK = "stock"
 MOST_TURNS = 40
-# A round is given no second turn after the first of these seconds, and no later turn after the other.
-SECONDS_FOR_TWO_TURNS = 12
-SECONDS_FOR_MORE_TURNS = 0.6
+LEAST_TURNS = 2
+SECONDS_FOR_MORE_TURNS = 1.2
 
 type Ways = dict[str, Callable[[Call], float]]
 
@@ -35,7 +34,7 @@ def time_round(calls: Round, ways: Ways, size: str) -> list[Timing]:
     timings = [Timing(f"{call.name}, {size}", defaultdict(lambda: inf)) for call in calls]
     started = time.monotonic()
     for turn in range(MOST_TURNS):
-        if time.monotonic() - started > (SECONDS_FOR_TWO_TURNS if turn < 2 else SECONDS_FOR_MORE_TURNS):
+        if turn >= LEAST_TURNS and time.monotonic() - started > SECONDS_FOR_MORE_TURNS:
             break
         for way, seconds in ways.items():
             for call, timing in zip(calls, timings, strict=True):

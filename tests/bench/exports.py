@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable
 from functools import partial
 
-from bench.measure import WORK, hbsh, note, report, run, seconds
+from bench.measure import WORK, hbsh, in_turns, note, report, run, seconds
 from harness.lab import DIRECTORY, SOURCE, TARGET, wait_until
 
 # With small files, the stock tool mostly sleeps while the NameNode closes each one, so more mappers serve it better.
@@ -54,8 +54,13 @@ def stock_export(snapshot: str, mappers: int, *flags: str) -> None:
     run(SOURCE.command("java", SNAPSHOT_TOOL, parallel, "-snapshot", snapshot, "-mappers", mappers, *flags))
 
 
+def try_mappers(snapshot: str, flags: list[str], before: Callable[[], object]) -> tuple[float, int]:
+    """The best time, and how many mappers gave it."""
+    return min((seconds(partial(stock_export, snapshot, n, *flags), 1, before), n) for n in MAPPERS[snapshot])
+
+
 def best_stock(snapshot: str, flags: list[str], before: Callable[[], object]) -> tuple[float, str]:
-    best, mappers = min((seconds(partial(stock_export, snapshot, n, *flags), 1, before), n) for n in MAPPERS[snapshot])
+    best, mappers = try_mappers(snapshot, flags, before)
     return best, f"ExportSnapshot, {mappers} mappers"
 
 
@@ -71,7 +76,14 @@ def compare(
 
 def large() -> None:
     snapshot, to_target = two_gigabytes(), ["-copy-to", TARGET.root]
-    compare("2 GB, HDFS to HDFS", 4, snapshot, ["--to", "target"], to_target, empty_target)
+    # The machine's speed drifts by more than this target's margin, so here the two take turns.
+    _, mappers = try_mappers(snapshot, to_target, empty_target)
+    rivals = (
+        partial(run, hbsh("export_snapshot", snapshot, "--to", "target")),
+        partial(stock_export, snapshot, mappers, *to_target),
+    )
+    ours, theirs = in_turns([partial(seconds, each, 1, empty_target) for each in rivals], 5)
+    report("2 GB, HDFS to HDFS", ours, theirs, 4, f"ExportSnapshot, {mappers} mappers")
     through_rest = partial(run, hbsh("-C", "source-rest", "export_snapshot", snapshot, "--to", "target-rest"))
     note("  the same through hbsh serve", f"{seconds(through_rest, RUNS, empty_target):.4f} s")
     note(

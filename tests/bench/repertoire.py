@@ -100,7 +100,6 @@ class Input:
                     Call("add_peer", space, CLUSTER_KEY=f"localhost:{TARGET.base_port + 1}:/hbase", NAMESPACES=[space]),
                     Call("list_peers"),
                     Call("get_peer_config", space),
-                    Call("disable_peer", space),
                     Call("remove_peer", space),
                 ],
                 [Call("list_replicated_tables")],
