@@ -147,6 +147,11 @@ static void append_masters(GString *out, const json_t *result, bool detailed)
         append_list(g_string_append(out, "master coprocessors: "), json_object_get(result, "master_coprocessors"));
 }
 
+static bool shows_loads(const json_t *args)
+{
+    return text_equal(json_text(args, "format"), "simple") || text_equal(json_text(args, "format"), "detailed");
+}
+
 static void render_servers(GString *out, const json_t *args, const json_t *result)
 {
     const json_t *servers = json_object_get(result, "servers");
@@ -156,7 +161,7 @@ static void render_servers(GString *out, const json_t *args, const json_t *resul
     json_each (server, servers)
         regions += json_array_size(json_object_get(server, "regions"));
     bool detailed = text_equal(json_text(args, "format"), "detailed");
-    if (!detailed && !text_equal(json_text(args, "format"), "simple")) {
+    if (!shows_loads(args)) {
         if (backups)
             g_string_append_printf(out, "1 active master, %zu backup masters, ", json_array_size(backups));
         g_string_append_printf(out, "%zu servers, %zu dead, %.4f average load\n", json_array_size(servers),
@@ -180,11 +185,13 @@ static void render_servers(GString *out, const json_t *args, const json_t *resul
 
 static json_t *status(Session *session, const json_t *args, GError **error)
 {
-    bool tasks = text_equal(json_text(args, "format"), "tasks");
+    if (text_equal(json_text(args, "format"), "tasks"))
+        return admin_call(session_cluster(session), ADMIN_LIST_TASKS, NULL, error);
     /* A gateway, which has no identity, would show no replication at all. */
     if (text_equal(json_text(args, "format"), "replication") && !cluster_identity(session_cluster(session), error))
         return NULL;
-    return admin_call(session_cluster(session), tasks ? ADMIN_LIST_TASKS : ADMIN_STATUS, NULL, error);
+    return admin_call_new(session_cluster(session), ADMIN_STATUS, json_pack("{sb}", "brief", !shows_loads(args)),
+                          error);
 }
 
 static void render_status(GString *out, const json_t *args, const json_t *result)

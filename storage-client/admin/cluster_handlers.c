@@ -50,9 +50,14 @@ json_t *handle_cluster(HBase *hbase, const json_t *, GError **error)
     return result;
 }
 
+static json_t *region_name_to_json(const Pb__RegionLoad *load)
+{
+    return json_pack("{so}", "name", json_escaped(load->region_specifier->value));
+}
+
 json_t *region_load_to_json(const Pb__RegionLoad *load)
 {
-    json_t *result = json_pack("{so}", "name", json_escaped(load->region_specifier->value));
+    json_t *result = region_name_to_json(load);
     json_object_update_new(result, message_to_json(load));
     json_object_del(result, "region_specifier");
     json_object_set_new(result, "compaction_state", json_integer(load->compaction_state));
@@ -77,12 +82,12 @@ static json_t *source_to_json(const Pb__ReplicationLoadSource *source)
     return result;
 }
 
-static json_t *live_server_to_json(const Pb__LiveServerInfo *server)
+static json_t *live_server_to_json(const Pb__LiveServerInfo *server, bool is_brief)
 {
     const Pb__ServerLoad *load = server->server_load;
     json_t *regions = json_array();
     for (size_t i = 0; i < load->n_region_loads; i++)
-        json_array_append_new(regions, region_load_to_json(load->region_loads[i]));
+        json_array_append_new(regions, (is_brief ? region_name_to_json : region_load_to_json)(load->region_loads[i]));
     json_t *sources = json_array();
     for (size_t i = 0; i < load->n_repl_load_source; i++)
         json_array_append_new(sources, source_to_json(load->repl_load_source[i]));
@@ -116,7 +121,8 @@ static json_t *transitions_to_json(const Pb__ClusterStatus *status)
     return regions;
 }
 
-json_t *handle_status(HBase *hbase, const json_t *, GError **error)
+/* With "brief", each region has only its name. */
+json_t *handle_status(HBase *hbase, const json_t *input, GError **error)
 {
     Pb__Option options[] = {
         PB__OPTION__HBASE_VERSION,  PB__OPTION__CLUSTER_ID,          PB__OPTION__LIVE_SERVERS,
@@ -128,7 +134,7 @@ json_t *handle_status(HBase *hbase, const json_t *, GError **error)
     const Pb__ClusterStatus *status = reply->cluster_status;
     json_t *servers = json_array();
     for (size_t i = 0; i < status->n_live_servers; i++)
-        json_array_append_new(servers, live_server_to_json(status->live_servers[i]));
+        json_array_append_new(servers, live_server_to_json(status->live_servers[i], json_flag(input, "brief")));
     json_sort_by(servers, "name");
     json_t *result = identity_to_json(status);
     json_object_set_new(result, "backup_masters", servers_to_json(status->backup_masters, status->n_backup_masters));

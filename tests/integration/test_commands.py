@@ -148,6 +148,9 @@ def test_status_and_version_describe_the_cluster(route):
     )
     assert "2 live servers\n    127.0.0.11:" in route.source("status", "simple").out
     assert '        "hbase:meta,,1"\n            numberOfStores=3,' in route.source("status", "detailed").out
+    for words, stores in ((["status"], None), (["status", "simple"], 3)):
+        regions = [region for server in route.source.json(*words)["servers"] for region in server["regions"]]
+        assert [region.get("stores") for region in regions if region["name"] == "hbase:meta,,1"] == [stores]
     assert route.source.json("version")["hbase"] == RELEASES[SOURCE.traits()]
 
 

@@ -9,7 +9,8 @@ static const struct {
     const char *const *fields;
 } routes[ADMIN_OPERATION_COUNT] = {
     [ADMIN_CLUSTER] = {gateway_cluster},
-    [ADMIN_STATUS] = {gateway_status},
+    /* A gateway gives the regions' loads even where they are not wanted. */
+    [ADMIN_STATUS] = {gateway_status, FIELDS("brief")},
     [ADMIN_LIST_NAMESPACES] = {gateway_list_namespaces},
     [ADMIN_GET_NAMESPACE] = {gateway_get_namespace, FIELDS("namespace")},
     [ADMIN_NAMESPACE_TABLES] = {gateway_namespace_tables, FIELDS("namespace")},
