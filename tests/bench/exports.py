@@ -2,10 +2,11 @@
 
 import json
 import shutil
+import statistics
 from collections.abc import Callable
 from functools import partial
 
-from bench.measure import WORK, hbsh, in_turns, note, report, run, seconds
+from bench.measure import WORK, hbsh, in_turns, note, report, run, seconds, seconds_of_others
 from harness.lab import DIRECTORY, SOURCE, TARGET, wait_until
 
 # With small files, the stock tool mostly sleeps while the NameNode closes each one, so more mappers serve it better.
@@ -84,6 +85,8 @@ def large() -> None:
     )
     ours, theirs = in_turns([partial(seconds, each, 1, empty_target) for each in rivals], 5)
     report("2 GB, HDFS to HDFS", ours, theirs, 4, f"ExportSnapshot, {mappers} mappers")
+    servers = statistics.median(seconds_of_others(rivals[0], empty_target) for _ in range(RUNS))
+    note("  the servers' processor time alone, per core", f"{servers:.4f} s")
     through_rest = partial(run, hbsh("-C", "source-rest", "export_snapshot", snapshot, "--to", "target-rest"))
     note("  the same through hbsh serve", f"{seconds(through_rest, RUNS, empty_target):.4f} s")
     note(

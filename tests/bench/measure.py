@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from harness import lab
 
@@ -37,6 +38,21 @@ class Usage:
 def processor_seconds_of_children() -> float:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     return usage.ru_utime + usage.ru_stime
+
+
+def seconds_of_others(action: Callable[[], object], before: Callable[[], object]) -> float:
+    """How long all cores would need for just what other processes do while the action's programs run."""
+
+    def spent() -> float:
+        user, nice, system, _, _, interrupts, soft_interrupts = map(int, Path("/proc/stat").read_text().split()[1:8])
+        busy = (user + nice + system + interrupts + soft_interrupts) / os.sysconf("SC_CLK_TCK")
+        return busy - processor_seconds_of_children()
+
+    before()
+    os.sync()
+    started = spent()
+    action()
+    return (spent() - started) / (os.cpu_count() or 1)
 
 
 def usage_of(command: Words) -> Usage:
