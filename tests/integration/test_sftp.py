@@ -59,3 +59,16 @@ def test_a_server_that_states_no_limits_gets_the_same_files(direct, name, home, 
         hbsh = direct.source.configured(f"[ssh 127.0.0.1]\nknown_hosts = {home}/known")
         hbsh("export_snapshot", name, "--to", f"sftp://{server.address}{tmp_path}/far")
     assert contents(tmp_path / "far") == contents(tmp_path / "near")
+
+
+def test_a_dump_whose_last_rename_is_refused_keeps_both_files(direct, name, home, tmp_path):
+    direct.source("create", name, "f")
+    direct.source("put", name, "row", "f:q", "new")
+    (tmp_path / "rows.csv").write_text("old")
+    with closing(Gateway(tmp_path, "ForceCommand internal-sftp -P rename,posix-rename")) as server:
+        (home / "known").write_text(f"{server.name} {key_of('host')}\n")
+        hbsh = direct.source.configured(f"[ssh 127.0.0.1]\nknown_hosts = {home}/known")
+        message = hbsh.error("dump_table", name, "--to", f"sftp://{server.address}{tmp_path}/rows.csv")
+    (whole,) = tmp_path.glob(".hbsh-dump-*")
+    assert str(whole) in message and whole.read_text().splitlines()[1] == "row,new"
+    assert (tmp_path / "rows.csv").read_text() == "old"
