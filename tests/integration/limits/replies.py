@@ -72,11 +72,12 @@ def kdc(bench, size):
         return bench.run("list", hbsh=with_kdcs(bench.hbsh, bench.directory(), [port], 20))
 
 
-def log_in_to_namenode(bench, offer_size=0):
+def log_in_to_namenode(bench, offer_size=0, **variables):
     """It offers no way to log in."""
     offer = delimited(field(1, SASL_CALL) + field(2, 0)) + delimited(field(2, 1))
     with scripted_peer(frame(offer.ljust(offer_size, b"\0"))) as port:
         hbsh = bench.hbsh.with_site({"hadoop.security.authentication": "kerberos"})
+        hbsh.env |= variables
         return bench.run("list_snapshots", "--at", f"hdfs://127.0.0.1:{port}/x", hbsh=hbsh)
 
 
@@ -87,8 +88,7 @@ def login_message(bench, size):
 
 @trial("A file of delegation tokens", "larger than the limit", taken="There is no Kerberos")
 def delegation_tokens(bench, size):
-    bench.hbsh.env["HADOOP_TOKEN_FILE_LOCATION"] = str(bench.file(b"HDTS", size, b"\0"))
-    return log_in_to_namenode(bench)
+    return log_in_to_namenode(bench, HADOOP_TOKEN_FILE_LOCATION=str(bench.file(b"HDTS", size, b"\0")))
 
 
 @trial("An SFTP server's answer while a file is written", "makes no sense", is_heavy=True)
