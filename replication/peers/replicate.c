@@ -177,8 +177,9 @@ static bool go_live(const Replica *replica, gint64 seconds, GError **error)
         g_auto(Shield) shield = shield_raise();
         g_autoptr(GError) problem = NULL;
         if (!peers_switch(replica->source, replica->id, true, &problem))
-            return fail(error, problem->code, "%s The copy is made, but peer %s is still disabled: run enable_peer.",
-                        problem->message, replica->id);
+            return fail(error, (ErrorKind)problem->code,
+                        "%s The copy is made, but peer %s is still disabled: run enable_peer.", problem->message,
+                        replica->id);
     }
     if (!seconds ||
         (marks && lag_await_marks(replica->source, replica->id, marks, seconds, error) && allow_purges(replica, error)))
